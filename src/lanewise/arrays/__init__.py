@@ -1,0 +1,24 @@
+"""The kinds of array. Each has a module here, whose `apply(call)` unwraps, runs and wraps.
+
+A kind is known by its class's package, so no library is imported before the caller has.
+"""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+from lanewise.arrays import host
+from lanewise.arrays.calls import Call
+
+# Package to module. Where operands are of several kinds, the first listed is in charge.
+_KINDS: dict[str, str] = {}
+
+
+def apply(call: Call) -> Any:
+    classes = set(map(type, (*call.operands, *call.out))) - host.PLAIN
+    packages = {base.__module__.partition(".")[0] for class_ in classes for base in class_.__mro__}
+    for package, module in _KINDS.items():
+        if package in packages:
+            return importlib.import_module(f"{__name__}.{module}").apply(call)
+    return host.apply(call)

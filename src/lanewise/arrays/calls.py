@@ -1,0 +1,36 @@
+"""What an array library's module is handed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, Protocol
+
+from lanewise.lang.definition import Definition
+
+
+class Callee(Protocol):
+    """A Kernel, as seen from below."""
+
+    definition: Definition
+    compiled: dict[Hashable, Any]
+    """Whatever a back end made for this kernel, which is freed with it. Begin keys with the back end's name."""
+    shortcuts: dict[Hashable, Callable[..., Any]]
+    """For each operand its dtype, if a small plain ndarray, or else its class: what then runs the call."""
+
+    def __call__(self, *operands: Any, **options: Any) -> Any: ...
+
+
+class Call(NamedTuple):
+    kernel: Callee
+    operands: tuple[Any, ...]  # defaults included
+    out: tuple[Any, ...]  # an array or None for each result; empty if the caller gave none
+    backend: str | None
+    options: dict[str, Any]  # NumPy's other ufunc keywords
+
+    @property
+    def name(self) -> str:
+        return self.kernel.definition.name
+
+
+def unsupported_type(name: str, type_: object) -> TypeError:
+    return TypeError(f"{name} does not take {type_}: it takes real numbers of up to 64 bits")

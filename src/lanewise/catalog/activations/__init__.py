@@ -1,0 +1,3 @@
+"""The activations of neural networks."""
+
+__all__: list[str] = []

@@ -1,0 +1,57 @@
+"""The error function.
+
+erf is odd, and rounds to 1 within the table's last piece. With a = |x|, the table holds erf(a) - min(a, KNEE).
+That is small beside erf, so its rounding errors hardly show, and no hi + lo arithmetic is needed.
+"""
+
+from fractions import Fraction
+
+from lanewise.dispatch import kernel
+from lanewise.lang import (
+    SPECIAL,
+    Even,
+    Facts,
+    Fit,
+    Fitter,
+    Float,
+    Piece,
+    Real,
+    Rows,
+    at_most,
+    by_type,
+    flip_sign,
+    polynomial,
+    table,
+)
+
+_FITS = {
+    "float32": Fit(Even(8, Fraction(17, 32), low=0, high=3.9375), degree=7),
+    "float64": Fit(Even(16, Fraction(25, 64), low=0, high=6), degree=13),
+}
+_KNEES = {"float32": Fraction(51, 64), "float64": Fraction(125, 128)}  # each an edge between two pieces
+
+
+@table
+def erf_pieces(fit: Fitter) -> Rows:
+    (layout, degree), knee = fit.by_type(**_FITS), fit.real(fit.by_type(**_KNEES))
+
+    def row(piece: Piece) -> list[Real]:
+        low, centre, high = map(fit.real, piece)
+        coefficients = fit.polynomial(
+            lambda t: fit.m.erf(centre + t) - min(centre + t, knee),
+            on=(low - centre, high - centre),
+            powers=range(centre == 0, degree + 1),
+            size=lambda t: fit.m.erf(centre + t),
+        )
+        return [0] * (centre == 0) + coefficients
+
+    return [row(piece) for piece in layout.pieces(fit.type)]
+
+
+@kernel(Facts(lambda m, x: m.erf(x), SPECIAL, usual=[(-4, 4)], within=(-1, 1), symmetry="odd"))
+def erf(x: Float) -> Float:
+    """The integral of 2/√π·exp(-t²) from 0 to x."""
+    layout = by_type(x, **_FITS).layout
+    a = at_most(abs(x), layout.high)
+    index, t = layout.locate(a)
+    return flip_sign(at_most(a, by_type(x, **_KNEES)) + polynomial(t, erf_pieces.row(index)), x)

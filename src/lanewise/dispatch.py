@@ -1,0 +1,116 @@
+"""Kernel, the object that users call, and the decorator that makes one."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+
+from lanewise import arrays
+from lanewise.arrays.calls import Call
+from lanewise.arrays.full_ufuncs import full_ufunc
+from lanewise.lang.definition import Definition, Rule
+from lanewise.lang.facts import Facts
+from lanewise.lang.values import Value
+from lanewise.shortcuts import call_signature, make_call
+
+_UFUNC_KEYWORDS = frozenset({"where", "dtype", "casting", "order", "subok"})
+
+
+def _ufunc_method(name: str) -> Any:
+    return property(lambda self: getattr(self.ufunc, name), doc=f"`numpy.ufunc.{name}`, for NumPy arrays.")
+
+
+class Kernel:
+    """An element-wise function, compiled on first use for each type and back end.
+
+    It takes `out`, NumPy's other ufunc keywords, and `backend`.
+    """
+
+    def __new__(cls, definition: Definition, *_: Any) -> Kernel:
+        members = {
+            "__call__": make_call(definition.name, definition.signature),
+            "__doc__": inspect.getdoc(definition.function),
+        }
+        return super().__new__(type("Kernel", (cls,), members))
+
+    def __init__(self, definition: Definition, variants: Mapping[str, Mapping[str, Kernel | None]] = {}) -> None:
+        self.definition = definition
+        self.variants = variants
+        self.compiled: dict[Hashable, Any] = {}
+        self.shortcuts: dict[Hashable, Callable[..., Any]] = {}
+        self.__name__ = self.__qualname__ = definition.name
+        self.__module__ = getattr(definition.function, "__module__", __name__)
+
+    if TYPE_CHECKING:
+
+        def __call__(self, *operands: Any, **options: Any) -> Any: ...
+
+    def __repr__(self) -> str:
+        return f"<lanewise kernel {self.__name__}>"
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        if self.definition.is_built_in:
+            return self.__name__
+        return Kernel, (self.definition, self.variants)
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        return call_signature(self.__name__, self.definition.signature)
+
+    @functools.cached_property
+    def ufunc(self) -> np.ufunc:
+        """A real `numpy.ufunc` with a loop for each type. It runs on one thread."""
+        return full_ufunc(self.definition)
+
+    reduce = _ufunc_method("reduce")
+    accumulate = _ufunc_method("accumulate")
+    reduceat = _ufunc_method("reduceat")
+    outer = _ufunc_method("outer")
+    at = _ufunc_method("at")
+
+    def _dispatch(self, operands: tuple[Any, ...], out: Any, options: dict[str, Any]) -> Any:
+        if options:
+            for keyword, choices in self.variants.items():
+                choice = options.pop(keyword, next(iter(choices)))
+                if choice not in choices:
+                    raise ValueError(f"{self.__name__}: {keyword} is one of {list(choices)}, not {choice!r}")
+                if variant := choices[choice]:
+                    return variant(*operands, out=out, **options)
+            if unknown := options.keys() - _UFUNC_KEYWORDS - {"backend"}:
+                raise TypeError(f"{self.__name__}() got an unexpected keyword argument {min(unknown)!r}")
+        if Value in map(type, operands):
+            if out is not None or options:
+                raise TypeError(f"inside a kernel, {self.__name__} takes only its operands")
+            results = self.definition.call(operands)
+            return results[0] if len(results) == 1 else tuple(results)
+        backend = options.pop("backend", None)
+        outs = () if out is None else out if isinstance(out, tuple) else (out,)
+        return arrays.apply(Call(self, operands, outs, backend, options))
+
+
+@overload
+def kernel(function: Callable[..., Any], /) -> Kernel: ...
+@overload
+def kernel(
+    facts: Facts | None = None,
+    /,
+    *,
+    derivative: Rule | Sequence[Rule | None] | None = None,
+    integers: bool = False,
+    picks: bool = False,
+    conditions: Sequence[int] = (),
+    variants: Mapping[str, Mapping[str, Kernel | None]] = {},
+) -> Callable[[Callable[..., Any]], Kernel]: ...
+def kernel(first: Any = None, /, *, variants: Any = {}, **traits: Any) -> Any:  # noqa: B006
+    """Makes a Python function of numbers into a Kernel.
+
+    Write `@kernel`, or `@kernel(Facts(...), ...)` with the keywords of `Definition`. `variants` maps a keyword
+    to its choices, and each choice to the kernel that then stands in; the first is the default, and is None.
+    """
+    if callable(first):
+        return Kernel(Definition(first, **traits), variants)
+    return lambda function: Kernel(Definition(function, facts=first, **traits), variants)

@@ -1,0 +1,1 @@
+"""Fits polynomials to exact values: the tables of the built-in functions."""

@@ -1,0 +1,108 @@
+"""A function of lanes as its author wrote it, traced on demand, once for each working type."""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from lanewise.lang.builder import Builder
+from lanewise.lang.facts import Facts
+from lanewise.lang.ir import Program
+from lanewise.lang.types import Type
+from lanewise.lang.values import Operand, Value, constant, convert, emit, unify
+
+Rule: TypeAlias = Callable[..., Any]
+
+
+def trace(
+    function: Callable[..., Any], name: str, working: Type, parameters: Sequence[Type], origin: Any = None
+) -> Program:
+    """What `function` does to values of the given types."""
+    builder = Builder(working, parameters)
+    returned = function(*(Value(builder, place) for place in range(len(parameters))))
+    results = returned if isinstance(returned, tuple | list) else [returned]
+    if returned is None or not results:
+        raise TypeError(f"{name} returns nothing")
+    values = [x if isinstance(x, Value) else constant(builder, x, working) for x in results]
+    if any(value.builder is not builder for value in values):
+        raise TypeError(f"{name} returns a value from another kernel: pass it as an argument")
+    return builder.finish(name, [value.place for value in values], origin)
+
+
+def _find(module: str, name: str) -> Definition:
+    return getattr(importlib.import_module(module), name).definition
+
+
+class Definition:
+    """A function, and how calls treat it.
+
+    derivative: a traced function of the arguments; for several arguments, one each, or None where unknown.
+    integers: integer operands stay integers, so the function is traced in their types too.
+    picks: it returns one of its two operands, whatever their order, so a reduction may take any order.
+    conditions: the positions of the arguments that are truths and have no say in the result's type.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        *,
+        name: str | None = None,
+        signature: inspect.Signature | None = None,
+        facts: Facts | None = None,
+        derivative: Rule | Sequence[Rule | None] | None = None,
+        integers: bool = False,
+        picks: bool = False,
+        conditions: Sequence[int] = (),
+    ) -> None:
+        self.function = function
+        self.name: str = name or getattr(function, "__name__", "kernel")
+        self.signature = inspect.signature(function) if signature is None else signature
+        self.facts = facts
+        self.derivatives = [derivative] if callable(derivative) else derivative
+        self.integers = integers
+        self.picks = picks
+        self.conditions = tuple(conditions)
+        self.arity = len(self.signature.parameters)
+        self._programs: dict[Type, Program] = {}
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether this defines a kernel of the catalog, which another process can find by name."""
+        module = sys.modules.get(getattr(self.function, "__module__", ""))
+        found = getattr(getattr(module, self.name, None), "definition", None)
+        return found is self and getattr(module, "__name__", "").startswith("lanewise.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickles the traces instead of the function, so that lambdas and closures travel too."""
+        if self.is_built_in:
+            return _find, (self.function.__module__, self.name)
+        types = [type_ for type_ in Type if type_.working is type_ and (type_.is_float or self.integers)]
+        state = vars(self) | {"function": None, "facts": None, "derivatives": None}
+        return object.__new__, (Definition,), state | {"_programs": {t: self.program(t) for t in types}}
+
+    def program(self, working: Type) -> Program:
+        if working not in self._programs:
+            types = [Type.BOOL if place in self.conditions else working for place in range(self.arity)]
+            self._programs.setdefault(working, trace(self._run, self.name, working, types, self))
+        return self._programs[working]
+
+    def _run(self, *values: Value) -> Any:
+        bound = self.signature.bind_partial()
+        bound.arguments.update(zip(self.signature.parameters, values, strict=True))
+        return self.function(*bound.args, **bound.kwargs)
+
+    def call(self, operands: Sequence[Operand]) -> list[Value]:
+        """The results of a call from inside another kernel."""
+        builder = next(operand.builder for operand in operands if isinstance(operand, Value))
+        numbers = iter(unify([x for place, x in enumerate(operands) if place not in self.conditions], builder))
+        args = [
+            convert(unify([operand], builder)[0], Type.BOOL) if place in self.conditions else next(numbers)
+            for place, operand in enumerate(operands)
+        ]
+        program = self.program(next(x.type for place, x in enumerate(args) if place not in self.conditions))
+        types = program.result_types
+        called = emit("call", types[0], args, program)
+        return [emit("item", type_, [called], position) for position, type_ in enumerate(types)]

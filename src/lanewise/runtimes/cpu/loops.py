@@ -1,0 +1,48 @@
+"""A program, compiled into the function and data that make one loop of a ufunc."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+
+from lanewise.lang.ir import Program
+from lanewise.runtimes.cpu.machine import MachineCode, host_instruction_set
+from lanewise.targets.llvm.assembly import Module
+from lanewise.targets.llvm.bodies import ONE_ELEMENT, best_block, print_body
+from lanewise.targets.llvm.driver import MOST_OPERANDS, plan, print_driver
+from lanewise.targets.llvm.instruction_sets import InstructionSet
+
+
+@functools.cache
+def _driver(instruction_set: InstructionSet) -> MachineCode:
+    module = Module()
+    print_driver(module, instruction_set)
+    return MachineCode(module, instruction_set)
+
+
+class Loop:
+    """`reduces` adds what `reduce` and `accumulate` need. With `picks`, a reduction may take any order."""
+
+    def __init__(
+        self,
+        program: Program,
+        instruction_set: InstructionSet | None = None,
+        *,
+        reduces: bool = False,
+        picks: bool = False,
+    ) -> None:
+        self.types = (*program.parameters, *program.result_types)
+        self.inputs = len(program.parameters)
+        if len(self.types) > MOST_OPERANDS:
+            raise ValueError(f"{program.name} has over {MOST_OPERANDS} arguments and results, NumPy's limit")
+        instruction_set = instruction_set or host_instruction_set()
+        module, block = Module(), best_block(program, instruction_set)
+        print_body(module, "body", program, instruction_set, block)
+        if reduces:
+            print_body(module, "one_by_one", program, instruction_set, ONE_ELEMENT)
+        self._code, self._driver = MachineCode(module, instruction_set), _driver(instruction_set)
+        one_by_one = self._code.address("one_by_one") if reduces else 0
+        sizes = [type_.size for type_ in self.types]
+        row = plan(self._code.address("body"), one_by_one, picks, block.elements, self.inputs, sizes)
+        self._plan = (ctypes.c_int64 * len(row))(*row)
+        self.function, self.data = self._driver.address("drive"), ctypes.addressof(self._plan)

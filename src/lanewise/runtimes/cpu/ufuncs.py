@@ -1,0 +1,72 @@
+"""Real numpy.ufunc objects, made through NumPy's C API table. No other file touches that API."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable, Sequence
+from ctypes import POINTER, PYFUNCTYPE, c_char_p, c_int, c_void_p, py_object
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy._core import _multiarray_umath  # type: ignore[attr-defined]
+
+from lanewise.runtimes.cpu.loops import Loop
+
+DTypes: TypeAlias = Sequence[np.dtype[Any]]
+Promoter: TypeAlias = Callable[[list[type | None], list[type | None]], DTypes | None]
+"""From the DType classes of a call's operands, and those that the caller fixed, to a loop's dtypes."""
+
+
+def _python_api(name: str, *signature: Any) -> Any:
+    # A prototype of our own: other libraries change the argtypes of the shared one.
+    return PYFUNCTYPE(*signature)((name, ctypes.pythonapi))
+
+
+_new_capsule = _python_api("PyCapsule_New", py_object, c_void_p, c_char_p, c_void_p)
+_keep = _python_api("Py_IncRef", None, py_object)
+_capsule_pointer = _python_api("PyCapsule_GetPointer", POINTER(c_void_p), py_object, c_char_p)
+_API = _capsule_pointer(_multiarray_umath._UFUNC_API, None)
+_from_func_and_data = PYFUNCTYPE(py_object, *[c_void_p] * 3, *[c_int] * 4, c_char_p, c_char_p, c_int)(_API[1])
+_register_loop_for_type = PYFUNCTYPE(c_int, py_object, c_int, *[c_void_p] * 3)(_API[2])
+_add_promoter = PYFUNCTYPE(c_int, py_object, py_object, py_object)(_API[44])
+
+_NO_IDENTITY, _NO_IDENTITY_ANY_ORDER = -1, -2
+_FIRST_USER_TYPE = 256
+_PROMOTER_CAPSULE = b"numpy._ufunc_promoter"
+
+
+@PYFUNCTYPE(c_int, py_object, POINTER(c_void_p), POINTER(c_void_p), POINTER(c_void_p))
+def _promote(ufunc: Any, given: Any, fixed: Any, chosen: Any) -> int:
+    def classes(pointers: Any) -> list[type | None]:
+        return [pointer and ctypes.cast(pointer, py_object).value for pointer in pointers[: ufunc.nargs]]
+
+    dtypes = ufunc._promoter(classes(given), classes(fixed))
+    # An exception cannot leave a callback. Changing nothing makes NumPy raise its own TypeError.
+    for place, class_ in enumerate(map(type, dtypes) if dtypes else classes(given)):
+        if class_ is not None:
+            _keep(class_)
+        chosen[place] = None if class_ is None else id(class_)
+    return 0
+
+
+def make_ufunc(
+    name: str, doc: str, loops: Sequence[tuple[DTypes, Loop]], promoter: Promoter, *, any_order: bool = False
+) -> np.ufunc:
+    """The ufunc owns its code. The garbage collector cannot see into it, so it must be part of no cycle."""
+    inputs, total = loops[0][1].inputs, len(loops[0][1].types)
+    native = [(dtypes, loop) for dtypes, loop in loops if all(d.num < _FIRST_USER_TYPE for d in dtypes)]
+    arrays = (
+        (c_void_p * len(native))(*(loop.function for _, loop in native)),
+        (c_void_p * len(native))(*(loop.data for _, loop in native)),
+        bytes(dtype.num for dtypes, _ in native for dtype in dtypes),
+    )
+    texts = name.encode(errors="replace"), doc.encode(errors="replace")
+    identity = _NO_IDENTITY_ANY_ORDER if any_order else _NO_IDENTITY
+    ufunc = _from_func_and_data(*arrays, len(native), inputs, total - inputs, identity, *texts, 0)
+    ufunc._owned, ufunc._promoter = (arrays, texts, loops), promoter
+    for dtypes, loop in loops:
+        numbers = [dtype.num for dtype in dtypes]
+        if max(numbers) >= _FIRST_USER_TYPE:
+            _register_loop_for_type(ufunc, max(numbers), loop.function, (c_int * total)(*numbers), loop.data)
+    _add_promoter(ufunc, (None,) * total, _new_capsule(_promote, _PROMOTER_CAPSULE, None))
+    return ufunc

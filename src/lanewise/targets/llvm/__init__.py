@@ -1,0 +1,1 @@
+"""LLVM assembly with explicit vectors, for CPUs."""

@@ -1,0 +1,191 @@
+"""The one loop that NumPy calls for every kernel. It fits any strides and length to a body's blocks.
+
+    void drive(char **pointers, int64 *length, int64 *strides, Plan *plan)
+
+Strided operands and partial blocks go through a buffer on the stack, so a kernel compiles one body only.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
+from lanewise.targets.llvm.instruction_sets import InstructionSet
+
+MOST_OPERANDS = 64  # NumPy's limit, results included
+_BUFFER_BYTES = 32768
+_CACHE_LINE = 64
+_ALIGN_FROM = 2048  # elements; below this, a partial first block costs more than split stores do
+_DEFAULT_MXCSR = 0x1F80
+
+
+class _Plan(NamedTuple):
+    """A row of int64, followed by the size in bytes of each operand and result."""
+
+    body: Operand
+    one_by_one: Operand  # a body of single elements, for reductions; or 0
+    picks: Operand
+    block: Operand
+    inputs: Operand
+    operands: Operand
+    slot_bytes: Operand  # each operand's share of the buffer
+    slot_elements: Operand
+
+
+def plan(body: int, one_by_one: int, picks: bool, block: int, inputs: int, sizes: Sequence[int]) -> list[int]:
+    slot_bytes = min(_BUFFER_BYTES // len(sizes) // _CACHE_LINE * _CACHE_LINE, 4096)
+    slot_elements = slot_bytes // max(sizes) // block * block
+    return [body, one_by_one, picks, block, inputs, len(sizes), slot_bytes, slot_elements, *sizes]
+
+
+def _print_copy(module: Module) -> None:
+    with module.function("copy", "ptr", "i64", "ptr", "i64", "i64", "i64") as f:
+        target, target_stride, source, source_stride, count, size = f.parameters
+        for width in (8, 4, 2, 1):
+            with f.when(f.compare("eq", size, width)), f.loop(count, i64(0), target, source) as state:
+                done, to, from_ = state
+                f.store(f.load(f"i{8 * width}", from_), to)
+                state[:] = f.binary("add", done, 1), f.offset(to, target_stride), f.offset(from_, source_stride)
+
+
+@contextmanager
+def _default_modes(f: Function, instruction_set: InstructionSet) -> Iterator[None]:
+    """Rounds to nearest and keeps subnormals. Restores the flags too, which NumPy would make warnings of."""
+    if instruction_set.architecture == "x86_64":
+        saved, default = f.stack(4), f.stack(4)
+        f.intrinsic("void", "x86.sse.stmxcsr", saved)
+        f.store(Operand("i32", str(_DEFAULT_MXCSR)), default)
+        f.intrinsic("void", "x86.sse.ldmxcsr", default)
+        yield
+        f.intrinsic("void", "x86.sse.ldmxcsr", saved)
+    else:
+        registers = {name: f.intrinsic("i64", f"aarch64.get.{name}") for name in ("fpcr", "fpsr")}
+        f.intrinsic("void", "aarch64.set.fpcr", i64(0))
+        yield
+        for name, value in registers.items():
+            f.intrinsic("void", f"aarch64.set.{name}", value)
+
+
+class _Driver:
+    def __init__(self, f: Function) -> None:
+        self.f = f
+        self.pointers, length, self.strides, row = f.parameters
+        self.length = f.load("i64", length)
+        self.plan = _Plan(*(f.load("i64", row, place) for place in range(len(_Plan._fields))))
+        self.sizes = f.offset(row, len(_Plan._fields), "i64")
+        self.buffer = f.stack(_BUFFER_BYTES)
+        self.body_pointers, self.body_advances = f.stack(8 * MOST_OPERANDS), f.stack(8 * MOST_OPERANDS)
+
+    def _operand(self, place: Operand | int) -> tuple[Operand, Operand, Operand]:
+        f = self.f
+        return f.load("ptr", self.pointers, place), f.load("i64", self.strides, place), f.load("i64", self.sizes, place)
+
+    def _pass(self, place: Operand | int, pointer: Operand, advance: Operand) -> None:
+        self.f.store(pointer, self.body_pointers, place)
+        self.f.store(advance, self.body_advances, place)
+
+    def _run(self, body: Operand, blocks: Operand) -> None:
+        self.f.call(self.f.cast("inttoptr", body, "ptr").name, self.body_pointers, self.body_advances, blocks)
+
+    def _whole_blocks(self, count: Operand) -> Operand:
+        return self.f.binary("and", count, self.f.binary("sub", i64(0), self.plan.block))
+
+    def _blocks(self, count: Operand) -> Operand:
+        return self.f.binary("lshr", count, self.f.intrinsic("i64", "cttz.i64", self.plan.block, Operand("i1", "1")))
+
+    def run(self) -> None:
+        f = self.f
+        with f.when(f.compare("ne", self.plan.one_by_one, 0), Operand("i1", "false")) as chained:
+            (first, stride, _), (result, _, _) = self._operand(0), self._operand(2)
+            # `reduce` has a stride of 0 here, and `accumulate` writes what it reads next.
+            chained[0] = f.compare("eq", f.offset(first, stride), result)
+        with f.when(chained[0]):
+            self._chained()
+        with f.when(f.binary("xor", chained[0], 1)):
+            self._independent()
+
+    def _chained(self) -> None:
+        f, block = self.f, self.plan.block
+        (total, total_stride, size), (items, stride, _), (result, result_stride, _) = map(self._operand, range(3))
+        in_any_order = f.binary("and", f.compare("ne", self.plan.picks, 0), f.compare("eq", result_stride, 0))
+        worth_it = f.binary("and", f.compare("eq", stride, size), f.compare("sgt", self.length, block))
+        with f.when(f.binary("and", in_any_order, worth_it), i64(0)) as done:
+            f.call("@copy", self.buffer, size, total, i64(0), block, size)
+            for place, advance in enumerate((i64(0), f.binary("mul", block, size), i64(0))):
+                self._pass(place, items if place == 1 else self.buffer, advance)
+            self._run(self.plan.body, self._blocks(self.length))
+            for place, advance in enumerate((i64(0), size, i64(0))):
+                self._pass(place, self.buffer if place == 1 else total, advance)
+            self._run(self.plan.one_by_one, block)
+            done[0] = self._whole_blocks(self.length)
+        self._pass(0, total, total_stride)
+        self._pass(1, f.offset(items, f.binary("mul", done[0], stride)), stride)
+        self._pass(2, result, result_stride)
+        self._run(self.plan.one_by_one, f.binary("sub", self.length, done[0]))
+
+    def _head(self) -> Operand:
+        """How many elements come before the first result's first whole cache line, if that matters."""
+        f = self.f
+        with f.when(f.compare("sge", self.length, _ALIGN_FROM), i64(0)) as head:
+            result, _, size = self._operand(self.plan.inputs)
+            gap = f.binary("and", f.binary("sub", i64(0), f.cast("ptrtoint", result, "i64")), _CACHE_LINE - 1)
+            head[0] = f.binary("urem", f.binary("udiv", gap, size), self.plan.block)
+        return head[0]
+
+    def _most_at_once(self) -> Operand:
+        f = self.f
+        most = f.stack(8)
+        f.store(self.length, most)
+        with f.count(i64(0), self.plan.operands) as place:
+            _, stride, size = self._operand(place)
+            with f.when(f.binary("and", f.compare("ne", stride, size), f.binary("xor", self._repeats(place), 1))):
+                f.store(self.plan.slot_elements, most)
+        return f.load("i64", most)
+
+    def _repeats(self, place: Operand) -> Operand:
+        f = self.f
+        return f.binary("and", f.compare("eq", self._operand(place)[1], 0), f.compare("slt", place, self.plan.inputs))
+
+    def _independent(self) -> None:
+        f, most = self.f, self._most_at_once()
+        with f.loop(self.length, i64(0), self._head()) as state:
+            done, head = state
+            left = f.binary("sub", self.length, done)
+            count = self._whole_blocks(f.intrinsic("i64", "smin.i64", left, most))
+            count = f.select(f.compare("ne", head, 0), head, f.select(f.compare("eq", count, 0), left, count))
+            self._stretch(done, count)
+            state[:] = f.binary("add", done, count), i64(0)
+
+    def _stretch(self, start: Operand, count: Operand) -> None:
+        """Runs `count` elements: whole blocks, or part of one."""
+        f, block = self.f, self.plan.block
+        partial = f.compare("slt", count, block)
+
+        def locate(place: Operand) -> tuple[Operand, Operand, Operand, Operand, Operand]:
+            pointer, stride, size = self._operand(place)
+            slot = f.offset(self.buffer, f.binary("mul", place, self.plan.slot_bytes))
+            buffered = f.binary("or", partial, f.compare("ne", stride, size))
+            return f.offset(pointer, f.binary("mul", start, stride)), stride, size, slot, buffered
+
+        with f.count(i64(0), self.plan.operands) as place:
+            pointer, stride, size, slot, buffered = locate(place)
+            repeats = self._repeats(place)
+            self._pass(place, f.select(buffered, slot, pointer), f.select(repeats, i64(0), f.binary("mul", block, size)))
+            with f.when(f.binary("and", buffered, f.compare("slt", place, self.plan.inputs))):
+                # Spare lanes repeat a real element, so that they take no rare path of their own.
+                with f.when(f.binary("or", partial, repeats)):
+                    f.call("@copy", slot, size, pointer, i64(0), block, size)
+                f.call("@copy", slot, size, pointer, stride, f.select(repeats, i64(0), count), size)
+        self._run(self.plan.body, f.select(partial, i64(1), self._blocks(count)))
+        with f.count(self.plan.inputs, self.plan.operands) as place:
+            pointer, stride, size, slot, buffered = locate(place)
+            with f.when(buffered):
+                f.call("@copy", pointer, stride, slot, size, count, size)
+
+
+def print_driver(module: Module, instruction_set: InstructionSet) -> None:
+    _print_copy(module)
+    with module.function("drive", "ptr", "ptr", "ptr", "ptr") as f, _default_modes(f, instruction_set):
+        _Driver(f).run()
