@@ -28,7 +28,10 @@ def call_signature(name: str, own: Signature, options: str = "options") -> Signa
         raise TypeError(f"{name} has no argument: a kernel needs at least one")
     while options in own.parameters:
         options += "_"
-    parameters += Parameter("out", Parameter.POSITIONAL_OR_KEYWORD, default=None), Parameter(options, Parameter.VAR_KEYWORD)
+    parameters += (
+        Parameter("out", Parameter.POSITIONAL_OR_KEYWORD, default=None),
+        Parameter(options, Parameter.VAR_KEYWORD),
+    )
     return Signature(sorted(parameters, key=lambda parameter: parameter.kind))
 
 

@@ -12,7 +12,7 @@ from lanewise.arrays import host
 from lanewise.arrays.calls import Call
 
 # Package to module. Where operands are of several kinds, the first listed is in charge.
-_KINDS: dict[str, str] = {}
+_KINDS = {"torch": "tensors", "cupy": "cupy_arrays", "pyopencl": "on_device", "lanewise": "on_device"}
 
 
 def apply(call: Call) -> Any:
@@ -21,4 +21,6 @@ def apply(call: Call) -> Any:
     for package, module in _KINDS.items():
         if package in packages:
             return importlib.import_module(f"{__name__}.{module}").apply(call)
+    if call.backend not in (None, "cpu"):
+        return importlib.import_module(f"{__name__}.on_device").apply(call)
     return host.apply(call)

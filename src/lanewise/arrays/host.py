@@ -82,8 +82,6 @@ def apply(call: Call) -> Any:
     operands = [as_operand(call.name, operand) for operand in call.operands]
     options = dict(call.options)
     signature = signature_of(call.kernel.definition, operands, options.pop("dtype", None))
-    if call.backend not in (None, "cpu"):
-        raise NotImplementedError(call.backend)
     ufunc, dtypes = single_loop(call.kernel, signature)
     only_numbers = all(type(operand) in PYTHON_NUMBERS for operand in operands)
     direct = _with_typed_numbers(ufunc, dtypes) if only_numbers and int in map(type, operands) else ufunc

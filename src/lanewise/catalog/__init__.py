@@ -4,7 +4,9 @@ from lanewise.catalog.activations import *
 from lanewise.catalog.elementary import *
 from lanewise.catalog.exact import *
 from lanewise.catalog.gammas import *
+from lanewise.catalog.gelus import *
 from lanewise.catalog.normal import *
+from lanewise.catalog.trigonometry import *
 from lanewise.dispatch import Kernel
 from lanewise.lang.values import BUILT_INS as _BUILT_INS
 

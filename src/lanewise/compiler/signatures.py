@@ -27,8 +27,7 @@ def resolve(
     result = promoted if promoted.is_float or definition.integers else default
     scalar = result.working if result.is_float else result
     types = (
-        operand or (Type.F64 if place in definition.conditions else scalar)
-        for place, operand in enumerate(operands)
+        operand or (Type.F64 if place in definition.conditions else scalar) for place, operand in enumerate(operands)
     )
     return Signature(tuple(types), result)
 

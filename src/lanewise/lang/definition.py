@@ -32,6 +32,12 @@ def trace(
     return builder.finish(name, [value.place for value in values], origin)
 
 
+def positional(function: Callable[..., Any], arity: int, name: str) -> Definition:
+    """A definition of a function that takes `*args`."""
+    parameters = [inspect.Parameter(f"x{place}", inspect.Parameter.POSITIONAL_ONLY) for place in range(arity)]
+    return Definition(function, name=name, signature=inspect.Signature(parameters))
+
+
 def _find(module: str, name: str) -> Definition:
     return getattr(importlib.import_module(module), name).definition
 
@@ -82,6 +88,15 @@ class Definition:
         types = [type_ for type_ in Type if type_.working is type_ and (type_.is_float or self.integers)]
         state = vars(self) | {"function": None, "facts": None, "derivatives": None}
         return object.__new__, (Definition,), state | {"_programs": {t: self.program(t) for t in types}}
+
+    def slope(self, position: int) -> Definition | None:
+        """The function's own rule for its derivative by one argument, if it has one."""
+        if not (self.derivatives and position < len(self.derivatives) and (rule := self.derivatives[position])):
+            return None
+        facts = self.facts.of_slope(position) if self.facts and position < len(self.facts.slopes) else None
+        name = f"{self.name}_grad{position or ''}"
+        by_position = lambda *args, **keywords: rule(*args, *keywords.values())  # noqa: E731
+        return Definition(by_position, name=name, signature=self.signature, facts=facts, conditions=self.conditions)
 
     def program(self, working: Type) -> Program:
         if working not in self._programs:

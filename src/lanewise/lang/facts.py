@@ -46,3 +46,10 @@ class Facts:
     """Where terms cancel: a traced function of the arguments. Errors are measured at no less than it."""
     hard: Callable[..., Sequence[Any]] | None = None
     """(generator, count, type) to an array for each argument: hard inputs that no piece's edge gives away."""
+    slopes: Sequence[Exact] = ()
+    """The true derivative by each argument, written like `exact`."""
+    slope_scale: Callable[..., Any] | None = None
+    """`scale`, for the derivatives."""
+
+    def of_slope(self, position: int) -> Facts:
+        return Facts(self.slopes[position], COMPOUND, self.usual, scale=self.slope_scale, hard=self.hard)

@@ -5,8 +5,9 @@ Results are not renormalised: lo is small beside hi, but may exceed half its spa
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
 
 from lanewise.lang.constants import split
 from lanewise.lang.primitives import fma, mad, square_root
@@ -31,13 +32,17 @@ def exact_product(a: Float, b: Operand) -> Pair:
     return Pair(hi, fma(a, b, -hi))
 
 
-class Pair(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Pair:
     """The number hi + lo. Its operators take pairs, values and exact constants."""
 
     hi: Float
     lo: Float
 
-    takes_over_operators = True  # type: ignore[misc]
+    takes_over_operators = True
+
+    def __iter__(self) -> Iterator[Float]:
+        return iter((self.hi, self.lo))
 
     @staticmethod
     def of(number: Fraction, like: Float) -> Pair:
@@ -61,7 +66,7 @@ class Pair(NamedTuple):
     def __neg__(self) -> Pair:
         return Pair(-self.hi, -self.lo)
 
-    def __add__(self, other: Pair | Operand) -> Pair:  # type: ignore[override]
+    def __add__(self, other: Pair | Operand) -> Pair:
         other = self._operand(other)
         if isinstance(other, Pair):
             hi, lo = exact_sum(self.hi, other.hi)
@@ -77,7 +82,7 @@ class Pair(NamedTuple):
     def __rsub__(self, other: Operand) -> Pair:
         return -self + other
 
-    def __mul__(self, other: Pair | Operand) -> Pair:  # type: ignore[override]
+    def __mul__(self, other: Pair | Operand) -> Pair:
         other = self._operand(other)
         if isinstance(other, Pair):
             hi, lo = self * other.hi
@@ -85,7 +90,7 @@ class Pair(NamedTuple):
         hi, lo = exact_product(self.hi, other)
         return Pair(hi, mad(self.lo, other, lo))
 
-    __rmul__ = __mul__  # type: ignore[assignment]
+    __rmul__ = __mul__
 
     def times_rounded(self, other: Pair | Operand) -> Float:
         """The product, rounded about once, for less than `(self * other).rounded()` costs."""

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from lanewise.lang.pairs import Pair
 from lanewise.lang.primitives import bits, by_type, mad, nearest, polynomial, shift_right_unsigned
@@ -44,6 +44,11 @@ class Even:
         high = centres[-1] + width if self.high is None else Fraction(self.high)
         return [Piece(max(centre - width / 2, low), centre, min(centre + width / 2, high)) for centre in centres]
 
+    @property
+    def end(self) -> Fraction:
+        """Where the last piece ends."""
+        return self.pieces(Type.F64)[-1].high
+
     def locate(self, x: Float) -> tuple[Int, Float]:
         """The index of the piece, and the exact distance from its centre."""
         steps, index = nearest(x, 1 / Fraction(self.width), bias=-self.first)
@@ -76,8 +81,11 @@ class Octaves:
         return shift_right_unsigned(bits(x), self._shift(x.type))
 
 
-class Fit(NamedTuple):
-    layout: Even | Octaves
+Layout = TypeVar("Layout", bound=Even | Octaves, covariant=True)
+
+
+class Fit(NamedTuple, Generic[Layout]):
+    layout: Layout
     degree: int
 
 
@@ -88,7 +96,15 @@ class Piecewise:
     a float, so that the constant term needs no lo part. The caller keeps x within the pieces.
     """
 
-    def __init__(self, name: str, of: Exact, *, float32: Fit, float64: Fit, size: Exact | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        of: Exact,
+        *,
+        float32: Fit[Even | Octaves],
+        float64: Fit[Even | Octaves],
+        size: Exact | None = None,
+    ) -> None:
         self._fits = {"float32": float32, "float64": float64}
 
         def row(fit: Fitter, piece: Piece, degree: int) -> list[Real]:

@@ -98,14 +98,7 @@ class Polynomial:
     """One polynomial near `of(m, t)`, with the least error relative to `size(m, t)`, or else to itself."""
 
     def __init__(
-        self,
-        name: str,
-        of: Exact,
-        on: tuple[Any, Any],
-        *,
-        float32: int,
-        float64: int,
-        size: Exact | None = None,
+        self, name: str, of: Exact, on: tuple[Any, Any], *, float32: int, float64: int, size: Exact | None = None
     ) -> None:
         def recipe(fit: Fitter) -> Rows:
             degree = fit.by_type(float32=float32, float64=float64)

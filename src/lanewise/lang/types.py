@@ -31,7 +31,6 @@ class Type(Enum):
     def __init__(self, label: str, bits: int, fraction_bits: int = 0) -> None:
         self.label = label
         self.bits = bits
-        self.size = bits // 8
         self.is_float = fraction_bits > 0
         self.is_signed = label.startswith("int")
         self.is_integer = "int" in label
@@ -41,6 +40,11 @@ class Type(Enum):
 
     def __str__(self) -> str:
         return self.label
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return self.bits // 8
 
     @property
     def working(self) -> Type:

@@ -13,7 +13,11 @@ class BackendError(RuntimeError):
 
 
 def load(name: str) -> ModuleType:
-    """A back end's module. Its `describe()` says what it runs on, or raises BackendError."""
+    """A back end's module.
+
+    Its `describe()` says what it runs on, or raises BackendError. Its `is_exact()` says whether that device has
+    FMA, subnormals and exact division, and so gives the CPU's bits.
+    """
     if name not in BACKENDS:
         raise ValueError(f"there is no back end {name!r}; choose from {', '.join(BACKENDS)}")
     try:

@@ -1,4 +1,4 @@
-"""Exponentials, logarithms, powers, and the trigonometric and hyperbolic functions."""
+"""Exponentials, logarithms, powers and the hyperbolic functions."""
 
 from lanewise.catalog.elementary.exponentials import exp
 from lanewise.catalog.elementary.logarithms import log

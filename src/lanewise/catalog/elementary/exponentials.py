@@ -59,7 +59,10 @@ def scale(x: Float, n: Float) -> Float:
     return x * scale_within_range(one, half) * scale_within_range(one, nearest(n - half.value))
 
 
-@kernel(Facts(lambda m, x: m.exp(x), SPECIAL, usual=[(-20, 20)], within=(0, math.inf)), derivative=lambda x: exp(x))
+@kernel(
+    Facts(lambda m, x: m.exp(x), SPECIAL, usual=[(-20, 20)], within=(0, math.inf), slopes=[lambda m, x: m.exp(x)]),
+    derivative=lambda x: exp(x),
+)
 def exp(x: Float) -> Float:
     """e to the power x."""
     n, r = reduce_by_ln2(x)

@@ -53,7 +53,9 @@ def _log_of_parts(n: Float, m: Float) -> Float:
     return mad(n, hi, f + mad(_CURVE(f), f * f, n * lo))
 
 
-@kernel(Facts(lambda m, x: m.log(x), SPECIAL, usual=[(0, 100)]), derivative=lambda x: 1 / x)
+@kernel(
+    Facts(lambda m, x: m.log(x), SPECIAL, usual=[(0, 100)], slopes=[lambda m, x: 1 / x]), derivative=lambda x: 1 / x
+)
 def log(x: Float) -> Float:
     """The natural logarithm."""
     lift = by_type(x, float32=24, float64=53)

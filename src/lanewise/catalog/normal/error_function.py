@@ -52,6 +52,6 @@ def erf_pieces(fit: Fitter) -> Rows:
 def erf(x: Float) -> Float:
     """The integral of 2/√π·exp(-t²) from 0 to x."""
     layout = by_type(x, **_FITS).layout
-    a = at_most(abs(x), layout.high)
+    a = at_most(abs(x), layout.end)
     index, t = layout.locate(a)
     return flip_sign(at_most(a, by_type(x, **_KNEES)) + polynomial(t, erf_pieces.row(index)), x)

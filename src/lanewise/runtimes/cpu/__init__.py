@@ -6,3 +6,7 @@ from lanewise.runtimes.cpu.threads import get_num_threads
 
 def describe() -> str:
     return f"{host_instruction_set().name}, up to {get_num_threads()} threads"
+
+
+def is_exact() -> bool:
+    return True

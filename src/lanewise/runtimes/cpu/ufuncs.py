@@ -35,7 +35,7 @@ _FIRST_USER_TYPE = 256
 _PROMOTER_CAPSULE = b"numpy._ufunc_promoter"
 
 
-@PYFUNCTYPE(c_int, py_object, POINTER(c_void_p), POINTER(c_void_p), POINTER(c_void_p))
+@PYFUNCTYPE(c_int, py_object, POINTER(c_void_p), POINTER(c_void_p), POINTER(c_void_p))  # type: ignore[untyped-decorator]
 def _promote(ufunc: Any, given: Any, fixed: Any, chosen: Any) -> int:
     def classes(pointers: Any) -> list[type | None]:
         return [pointer and ctypes.cast(pointer, py_object).value for pointer in pointers[: ufunc.nargs]]

@@ -8,7 +8,6 @@ moves on by its advance after each block. A block is read whole before any of it
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -40,8 +39,6 @@ def _widest(program: Program) -> int:
 
 def best_block(program: Program, instruction_set: InstructionSet) -> Block:
     lanes = max(instruction_set.register_bits // _widest(program), 1)
-    if "LW_UNROLL" in os.environ:
-        return Block(lanes, int(os.environ["LW_UNROLL"]))
     if not instruction_set.registers or len(program.ops) > 1500:  # compile time outweighs the gain
         return Block(lanes, 1)
     return Block(lanes, 4 if len(program.ops) < 400 else 2)

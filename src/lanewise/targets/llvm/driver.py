@@ -47,7 +47,7 @@ def _print_copy(module: Module) -> None:
             with f.when(f.compare("eq", size, width)), f.loop(count, i64(0), target, source) as state:
                 done, to, from_ = state
                 f.store(f.load(f"i{8 * width}", from_), to)
-                state[:] = f.binary("add", done, 1), f.offset(to, target_stride), f.offset(from_, source_stride)
+                state[:] = (f.binary("add", done, 1), f.offset(to, target_stride), f.offset(from_, source_stride))
 
 
 @contextmanager
@@ -80,7 +80,11 @@ class _Driver:
 
     def _operand(self, place: Operand | int) -> tuple[Operand, Operand, Operand]:
         f = self.f
-        return f.load("ptr", self.pointers, place), f.load("i64", self.strides, place), f.load("i64", self.sizes, place)
+        return (
+            f.load("ptr", self.pointers, place),
+            f.load("i64", self.strides, place),
+            f.load("i64", self.sizes, place),
+        )
 
     def _pass(self, place: Operand | int, pointer: Operand, advance: Operand) -> None:
         self.f.store(pointer, self.body_pointers, place)
@@ -172,7 +176,9 @@ class _Driver:
         with f.count(i64(0), self.plan.operands) as place:
             pointer, stride, size, slot, buffered = locate(place)
             repeats = self._repeats(place)
-            self._pass(place, f.select(buffered, slot, pointer), f.select(repeats, i64(0), f.binary("mul", block, size)))
+            self._pass(
+                place, f.select(buffered, slot, pointer), f.select(repeats, i64(0), f.binary("mul", block, size))
+            )
             with f.when(f.binary("and", buffered, f.compare("slt", place, self.plan.inputs))):
                 # Spare lanes repeat a real element, so that they take no rare path of their own.
                 with f.when(f.binary("or", partial, repeats)):

@@ -1,0 +1,30 @@
+"""What each function is timed on: its usual range, unless it has several that differ in cost."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+import lanewise as lw
+
+NORMAL = "normal"
+_RANGES: dict[str, list[Any]] = {
+    "gelu": [NORMAL, (-9, 9)],
+    "gelu_tanh": [NORMAL],
+    "gelu_quick": [NORMAL],
+    "gamma": [(0, 30), (-20, 30)],
+    "lgamma": [(0, 100), (-20, 30)],
+    "digamma": [(0, 100), (-20, 30)],
+}
+
+
+def input_sets(name: str, dtype: Any, size: int, seed: int = 0) -> dict[str, list[np.ndarray]]:
+    """By label, an array for each argument."""
+    generator = np.random.default_rng(seed)
+
+    def draw(span: Any) -> np.ndarray:
+        return (generator.standard_normal(size) if span == NORMAL else generator.uniform(*span, size)).astype(dtype)
+
+    sets = [[span] for span in _RANGES.get(name, [])] or [lw.functions()[name].definition.facts.usual]
+    return {" ".join(map(str, spans)): list(map(draw, spans)) for spans in sets}

@@ -1,0 +1,4 @@
+from lanewise.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Measures errors: against MPFR, and on every float32 input."""

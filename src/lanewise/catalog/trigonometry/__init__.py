@@ -1,0 +1,3 @@
+"""The trigonometric functions and their inverses."""
+
+__all__: list[str] = []
