@@ -15,6 +15,7 @@ from lanewise.accuracy.subjects import Array, Subject
 from lanewise.dispatch import Kernel
 from lanewise.lang import Facts, Float, Type, at_least, bits, from_bits, is_nan, select
 from lanewise.lang.definition import positional
+from lanewise.lang.values import convert
 
 PRECISION = 96
 _TINY = Type.F64.smallest_normal
@@ -54,7 +55,10 @@ def _judge(subject: Subject, type_: Type, flush: bool, *, own_reference: bool) -
     def error(y: Float, exact: Float, excess: Float, *inputs: Float) -> Float:
         operands = [*inputs, *map(y.like, subject.defaults(type_))]
         scale = y.like(facts.scale(*operands) if facts.scale else 0)
-        return _error(y, exact, excess, select(abs(scale) < math.inf, abs(scale), 0), facts, type_, flush)
+        found = _error(y, exact, excess, select(abs(scale) < math.inf, abs(scale), 0), facts, type_, flush)
+        if facts.applies:
+            return select(facts.applies(*(convert(x, type_.working) for x in operands)), found, 0)
+        return found
 
     def error_by_float64(y: Float, *inputs: Float) -> Float:
         exact = subject.kernel.definition.call([*inputs, *subject.defaults(type_)])[subject.result]

@@ -44,6 +44,8 @@ class Facts:
     symmetry: Literal["odd", "even"] | None = None
     scale: Callable[..., Any] | None = None
     """Where terms cancel: a traced function of the arguments. Errors are measured at no less than it."""
+    applies: Callable[..., Any] | None = None
+    """A traced function of the arguments, for a bound that is claimed only where it is true."""
     hard: Callable[..., Sequence[Any]] | None = None
     """(generator, count, type) to an array for each argument: hard inputs that no piece's edge gives away."""
     slopes: Sequence[Exact] = ()
