@@ -1,3 +1,5 @@
 """The trigonometric functions and their inverses."""
 
-__all__: list[str] = []
+from lanewise.catalog.trigonometry.half_turns import cospi, sinpi
+
+__all__ = ["cospi", "sinpi"]
