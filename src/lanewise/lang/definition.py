@@ -72,7 +72,9 @@ class Definition:
         self.picks = picks
         self.conditions = tuple(conditions)
         self.arity = len(self.signature.parameters)
+        self.derived: dict[int, Definition] = {}  # the derivatives that have been asked for, by position
         self._programs: dict[Type, Program] = {}
+        self._slopes: dict[int, Definition | None] = {}
 
     @property
     def is_built_in(self) -> bool:
@@ -86,16 +88,27 @@ class Definition:
         if self.is_built_in:
             return _find, (self.function.__module__, self.name)
         types = [type_ for type_ in Type if type_.working is type_ and (type_.is_float or self.integers)]
-        state = vars(self) | {"function": None, "facts": None, "derivatives": None}
-        return object.__new__, (Definition,), state | {"_programs": {t: self.program(t) for t in types}}
+        slopes = {place: self.slope(place) for place in range(self.arity)}
+        traces = {"_programs": {type_: self.program(type_) for type_ in types}, "_slopes": slopes}
+        dropped: dict[str, Any] = {"function": None, "facts": None, "derivatives": None, "derived": {}}
+        return object.__new__, (Definition,), vars(self) | dropped | traces
 
     def slope(self, position: int) -> Definition | None:
         """The function's own rule for its derivative by one argument, if it has one."""
-        if not (self.derivatives and position < len(self.derivatives) and (rule := self.derivatives[position])):
-            return None
-        facts = self.facts.of_slope(position) if self.facts and position < len(self.facts.slopes) else None
+        if position not in self._slopes:
+            rule = self.derivatives[position] if self.derivatives and position < len(self.derivatives) else None
+            facts = self.facts.of_slope(position) if self.facts and position < len(self.facts.slopes) else None
+            self._slopes.setdefault(position, self.as_slope(position, rule, facts) if rule else None)
+        return self._slopes[position]
+
+    def as_slope(self, position: int, rule: Rule, facts: Facts | None = None) -> Definition:
+        """A derivative that has this function's signature. The rule is given every argument by position."""
+
+        def by_position(*args: Value, **keywords: Value) -> Any:
+            return rule(*args, *keywords.values())
+
+        by_position.__doc__ = f"The derivative of {self.name} by {list(self.signature.parameters)[position]}."
         name = f"{self.name}_grad{position or ''}"
-        by_position = lambda *args, **keywords: rule(*args, *keywords.values())  # noqa: E731
         return Definition(by_position, name=name, signature=self.signature, facts=facts, conditions=self.conditions)
 
     def program(self, working: Type) -> Program:
