@@ -1,62 +1,31 @@
-"""The exponential function.
-
-With n the nearest whole number to x/ln 2 and r = x - n·ln 2, exp(x) = 2ⁿ·(1 + r + r²·P(r)).
-"""
+"""The exponential function, to the bases e and 2."""
 
 import math
-from fractions import Fraction
 
+from lanewise.catalog.elementary.exponential_parts import Exponential, exp2_parts, exp_parts, plain_octaves
 from lanewise.dispatch import kernel
-from lanewise.lang import (
-    LN2,
-    SPECIAL,
-    Facts,
-    Float,
-    Polynomial,
-    Whole,
-    at_least,
-    at_most,
-    bits,
-    from_bits,
-    mad,
-    nearest,
-    rarely,
-    split,
-)
-
-_CURVE = Polynomial(
-    "exp_curve",
-    lambda m, r: (m.expm1(r) - r) / r**2,
-    on=(-0.3467, 0.3467),
-    size=lambda m, r: m.exp(r) / r**2,
-    float32=4,
-    float64=9,
-)
+from lanewise.lang import LN2, SPECIAL, Facts, Float, at_least, bits, from_bits, mad, rarely, select
+from lanewise.lang.types import Number
 
 
-def reduce_by_ln2(x: Float) -> tuple[Whole, Float]:
-    """n and r, with x = n·ln 2 + r and |r| ≤ ½·ln 2. The first subtraction is exact while 2ⁿ is near range."""
-    n = nearest(x, 1 / LN2)
-    hi, lo = split(LN2, x.type, spare_bits=x.type.bits - x.type.fraction_bits)
-    return n, mad(n.value, -lo, mad(n.value, -hi, x))
+def far_value(parts: Exponential, x: Float, octave: Number) -> Float:
+    """The value of `parts` beyond `plain_octaves`, where its argument x grows by `octave` for each doubling.
+
+    A small value is formed as a multiple u of the smallest normal number. Then u + max(u, 1) has the bits of
+    the result plus those of 1, subnormal or not, and no slow arithmetic on subnormals is needed.
+    """
+    type_, is_small = x.type, x < 0
+    lift = select(is_small, bits(x.like(2**-type_.min_exponent)), bits(x.like(0.25))) - type_.encode(1)
+    power = from_bits(bits(parts.scaled_power) + lift)
+    u = mad(power, parts.excess, power)
+    value = select(is_small, from_bits(bits(u + at_least(u, 1)) - type_.encode(1)), u * 4)
+    vanishes = x < (type_.min_exponent - type_.fraction_bits - 2) * octave
+    return select(vanishes, 0, select(x > (type_.max_exponent + 2) * octave, math.inf, value))
 
 
-def exp_near_zero(r: Float) -> Float:
-    """exp(r) for |r| ≤ ½·ln 2."""
-    return mad(mad(_CURVE(r), r, 1), r, 1)
-
-
-def scale_within_range(x: Float, n: Whole) -> Float:
-    """x·2ⁿ, where both x and the result are normal numbers."""
-    return from_bits(bits(x) + (n.low_bits << x.type.fraction_bits))
-
-
-def scale(x: Float, n: Float) -> Float:
-    """x·2ⁿ for any whole n, infinite too, and x within a few binades of 1. It rounds once."""
-    limit = 3 * x.type.max_exponent // 2
-    n = at_most(at_least(n, -limit), limit)
-    half, one = nearest(n, Fraction(1, 2)), x.like(1)
-    return x * scale_within_range(one, half) * scale_within_range(one, nearest(n - half.value))
+def full_value(parts: Exponential, x: Float, octave: Number) -> Float:
+    """The value of `parts` for any argument x, which grows by `octave` for each doubling."""
+    return rarely(abs(x) > plain_octaves(x.type) * octave, far_value(parts, x, octave), parts.value)
 
 
 @kernel(
@@ -65,8 +34,25 @@ def scale(x: Float, n: Float) -> Float:
 )
 def exp(x: Float) -> Float:
     """e to the power x."""
-    n, r = reduce_by_ln2(x)
-    normal_up_to = -x.type.min_exponent * LN2 - 1
-    far_n, far_r = reduce_by_ln2(at_most(at_least(x, -1.25 * normal_up_to), 1.25 * normal_up_to))
-    extreme = scale(exp_near_zero(far_r), far_n.value)
-    return rarely(~(abs(x) < normal_up_to), extreme, scale_within_range(exp_near_zero(r), n))
+    return full_value(exp_parts(x), x, octave=LN2)
+
+
+@kernel(
+    Facts(
+        lambda m, x: m.exp2(x),
+        SPECIAL,
+        usual=[(-20, 20)],
+        within=(0, math.inf),
+        slopes=[lambda m, x: m.exp2(x) * m.log(2)],
+    ),
+    derivative=lambda x: _exp2_slope(x),
+)
+def exp2(x: Float) -> Float:
+    """2 to the power x. Exact for whole x."""
+    return full_value(exp2_parts(x), x, octave=1)
+
+
+def _exp2_slope(x: Float) -> Float:
+    """The slope is still finite for a while after 2ˣ has overflowed."""
+    is_large = x > 2
+    return exp2(select(is_large, x - 1, x)) * select(is_large, x.like(2 * LN2), LN2)

@@ -1,0 +1,25 @@
+"""Multiplying by a power of two, through the exponent's bits."""
+
+from lanewise.lang import Float, Int, bits, from_bits, select, shift_right_unsigned
+
+
+def scale_within_range(x: Float, n: Int) -> Float:
+    """x·2ⁿ, where both x and the result are normal numbers. Only the low bits of n count."""
+    return from_bits(bits(x) + (n << x.type.fraction_bits))
+
+
+def scale(x: Float, n: Int) -> Float:
+    """x·2ⁿ for any x, and |n| up to twice the largest normal |exponent|. Only the low bits of n count.
+
+    It takes two steps, so it rounds once as long as x·2^(n/2) is normal.
+    """
+    half, one = shift_right_unsigned(n, 1), x.like(1)
+    return x * scale_within_range(one, half) * scale_within_range(one, n - half)
+
+
+def lift_subnormal(x: Float) -> tuple[Float, Float]:
+    """y and n, with x = y·2ⁿ and y not subnormal, for x ≥ +0. It multiplies no subnormal, which can be slow."""
+    type_ = x.type
+    is_subnormal = x < type_.smallest_normal
+    lifted = from_bits(bits(x) | type_.encode(1)) - 1
+    return select(is_subnormal, lifted, x), select(is_subnormal, x.like(type_.min_exponent), 0)
