@@ -1,0 +1,105 @@
+import json
+import sys
+
+import pytest
+
+from lanewise.cli import main
+
+KERNELS = """
+import lanewise as lw
+from lanewise.lang import SPECIAL, Facts
+
+@lw.kernel
+def both(a, b, shift=1):
+    return a + b + shift, a * b
+
+@lw.kernel(Facts(lambda m, x: m.exp(x), SPECIAL, [(-1, 1)]))
+def sloppy(x):
+    return lw.exp(x) * 1.000001
+"""
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    (tmp_path / "my_kernels.py").write_text(KERNELS)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def run(line, status=0):
+        monkeypatch.setattr(sys, "argv", ["lanewise", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        assert stop.value.code == status, err
+        return err if status == 2 else out
+
+    return run
+
+
+def test_eval_takes_numbers_as_people_type_them(run):
+    typed = "-3.5 -inf 1E-7 0x1p-3 -0x1.8p1 +Infinity -0 NaN 1_000 −2 .5, -1e999"
+    printed = "-3.5 -inf 1e-07 0.125 -3.0 inf -0.0 nan 1000.0 -2.0 0.5 -inf"
+    assert run("eval minimum " + " ".join(f"{x} {x}" for x in typed.split())).split() == printed.split()
+
+
+def test_eval_in_other_types(run):
+    assert run("eval exp 1 --dtype float32") == run("eval --dtype=FP32 EXP 1") == "2.7182817\n"
+    assert run("eval exp 1 --dtype bfloat16") == "2.71875\n"
+    assert run("eval maximum 9007199254740993 -1 --dtype int64") == "9007199254740993\n"
+
+
+def test_eval_of_a_users_kernel(run):
+    assert run("eval my_kernels:both 2 3 4 5") == "6.0 6.0\n10.0 20.0\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("eval minimun 1 2", "did you mean minimum?"),
+        ("eval erf one", "'one' is not a number"),
+        ("eval erf 1 --dtipe float32", "not an option"),
+        ("eval minimum 1 2 3", "groups of 2"),
+        ("eval minimum 1 300 --dtype int8", "300 is not a value of int8"),
+        ("eval erf 1 --dtype complex", "no type 'complex'"),
+        ("eval erf 1 --backend metal", "no back end 'metal'"),
+        ("eval nowhere:f 1", "cannot load nowhere:f"),
+        ("eval my_kernels:lw 1", "not a kernel"),
+        ("verify erf --plot errors.txt", "name of a plot"),
+        ("verify erf --plot missing/errors.png", "no folder missing"),
+        ("verify erf --dtype int32", "float types only"),
+    ],
+)
+def test_a_mistake_gets_one_line(run, line, message):
+    (said,) = run(line, status=2).splitlines()
+    assert message in said
+
+
+def test_list(run):
+    entries = {entry["name"]: entry for entry in json.loads(run("list --json"))}
+    assert entries["erf"]["bounds_ulp"] == {"float32": 1, "float64": 2, "sixteen_bit": 0.501, "shader": 4}
+    assert "int32" in entries["minimum"]["types"] and "int32" not in entries["erf"]["types"]
+    assert "erf(x)" in run("list")
+
+
+def test_backends(run):
+    assert list(json.loads(run("backends --json"))) == ["cpu", "cuda", "opencl", "webgl", "webgpu"]
+    assert "threads" in run("backends")
+
+
+def test_verify_reports_plots_and_records(run, tmp_path):
+    lines = run("verify erf --points 2000 --plot errors.png --record kept").splitlines()
+    assert [line.split()[:3] for line in lines] == [["ok", "erf", "float32"], ["ok", "erf", "float64"]]
+    assert (tmp_path / "errors.png").read_bytes().startswith(b"\x89PNG")
+    kept = (tmp_path / "kept" / "erf.jsonl").read_text()
+    run("verify erf --points 100 --record kept")
+    assert (tmp_path / "kept" / "erf.jsonl").read_text() == kept
+
+
+def test_verify_fails_past_the_bound(run):
+    (record,) = json.loads(run("verify my_kernels:sloppy --dtype float32 --points 2000 --json", status=1))
+    assert record["worst_ulp"] > 8 and not record["passed"]
+
+
+def test_a_sweep_tries_every_float32(run):
+    (record,) = json.loads(run("verify abs --dtype float32 --exhaustive --json"))
+    assert (record["inputs"], record["worst_ulp"]) == (1 << 32, 0)
