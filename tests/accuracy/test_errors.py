@@ -69,7 +69,7 @@ def test_a_result_outside_the_range_is_wrong():
 
 
 def test_only_shaders_may_flush():
-    for inputs, result in [((2**-130, 1), 0), ((2**-130, 2**100), 0), ((2**-100, -(2**-30)), -0.0)]:
+    for inputs, result in [((2**-130, 1), 0), ((3 * 2**-130, 2**100), 0), ((2**-100, -(2**-30)), -0.0)]:
         assert error(product, inputs, result) > 1000
         assert error(product, inputs, result, flush=True) == 0
     assert error(product, (2**-100, 2**-20), 0, flush=True) > 1000

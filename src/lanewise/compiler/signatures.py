@@ -15,6 +15,7 @@ from lanewise.lang.values import Value, convert
 class Signature(NamedTuple):
     operands: tuple[Type, ...]  # as they lie in memory
     result: Type  # of every result that is not a truth
+    unrounded: tuple[int, ...] = ()  # the results that stay in the working type, for a sum to follow
 
 
 def resolve(
@@ -42,6 +43,9 @@ def specialise(definition: Definition, signature: Signature) -> Program:
 
     def converted(*operands: Value) -> list[Value]:
         results = definition.call([enter(*both) for both in zip(operands, parameters, strict=True)])
-        return [x if x.type is Type.BOOL else convert(x, signature.result) for x in results]
+        return [
+            x if x.type is Type.BOOL or place in signature.unrounded else convert(x, signature.result)
+            for place, x in enumerate(results)
+        ]
 
     return inline(trace(converted, definition.name, working, signature.operands, definition))
