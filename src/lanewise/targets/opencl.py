@@ -1,0 +1,43 @@
+"""OpenCL C, for scalars and for vectors."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from lanewise.lang.types import Type
+from lanewise.targets.language import CFamily
+
+_SIGNED = {Type.I8: "char", Type.I16: "short", Type.I32: "int", Type.I64: "long"}
+
+
+class OpenCL(CFamily):
+    name = "OpenCL"
+    types: ClassVar[Mapping[Type, str]] = {
+        **_SIGNED,
+        **{type_.unsigned: f"u{name}" for type_, name in _SIGNED.items()},
+        Type.BOOL: "bool",
+        Type.F16: "ushort",
+        Type.BF16: "ushort",
+        Type.F32: "float",
+        Type.F64: "double",
+    }
+    opening = ("#pragma OPENCL FP_CONTRACT OFF",)
+    qualifiers = "static inline "
+    table_qualifiers = "__constant "
+
+    on_floats: ClassVar[Mapping[str, str]] = {
+        **CFamily.on_floats,
+        "fma": "fma({0}, {1}, {2})",
+        "mad": "fma({0}, {1}, {2})",
+        "abs": "fabs({0})",
+        "round": "rint({0})",
+    }
+
+    def bitcast(self, source: Type, target: Type) -> str:
+        if source.bits < 32 and self.lanes == 1:  # the operand may have been promoted
+            return self.convert(source, target)
+        return f"as_{self.type(target)}({{0}})"
+
+    def pack_chunk(self, type_: Type, entries: Sequence[str]) -> str:
+        return f"({self.chunk(type_)[0]})({', '.join(entries)})"

@@ -1,0 +1,96 @@
+"""Where tables lie and how a function reads them. A runtime may choose another way than the exports' one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Protocol
+
+from lanewise.lang.ir import Table
+from lanewise.lang.types import Type
+from lanewise.targets.identifiers import identifier
+from lanewise.targets.language import Language, Variable, is_plain
+
+
+class Reader(Protocol):
+    """The function that is being printed."""
+
+    language: Language
+
+    def once(self, key: Hashable, type_: str, expression: str) -> str:
+        """A variable for the expression, unless one with the same key is in scope."""
+
+    def define(self, key: Hashable, name: str, text: Callable[[str], str]) -> str:
+        """The private name of something that stands before the function. `text` is handed that name."""
+
+
+def _chunks(row: Sequence[int], width: int) -> Iterator[list[int]]:
+    padded = [*row, *[0] * (-len(row) % width)]
+    return (padded[start : start + width] for start in range(0, len(row), width))
+
+
+class Tables:
+    """Constant arrays in the source. A row is read in chunks of 16 bytes, where the language has such a type."""
+
+    parameters: Sequence[str] = ()
+    """Declarations that a function takes after its own."""
+
+    def read(self, reader: Reader, table: Table, column: int, index: str) -> str:
+        """An expression for one entry. `index` is a variable, and counts modulo the number of rows."""
+        language, stored = reader.language, self.stored_type(table)
+        chunk_type, width = language.chunk(stored)
+        per_row, (chunk, entry) = -(-len(table.rows[0]) // width), divmod(column, width)
+        whole = index if table.type.bits == 32 else language.convert(Type.I64, Type.I32).format(index)
+        row = f"{whole} & {len(table.rows) - 1}"
+        start = reader.once((table, index), language.type(Type.I32), f"({row}) * {per_row}" if per_row > 1 else row)
+        value = self.load(reader, table, f"{start} + {chunk}" if chunk else start)
+        if width > 1:
+            value = f"{reader.once((table, index, chunk), chunk_type, value)}.{'xyzw'[entry]}"
+        return value if stored is table.type else language.bitcast(stored, table.type).format(value)
+
+    def stored_type(self, table: Table) -> Type:
+        """Infinities and their like have no literal, so a table with one holds bits."""
+        plain = all(is_plain(table.type, entry) for row in table.rows for entry in row)
+        return table.type if plain else table.type.unsigned
+
+    def load(self, reader: Reader, table: Table, position: str) -> str:
+        language, stored = reader.language, self.stored_type(table)
+        chunk_type, width = language.chunk(stored)
+
+        def declaration(name: str) -> str:
+            rows = [
+                [language.pack_chunk(stored, [language.literal(stored, x) for x in xs]) for xs in _chunks(row, width)]
+                for row in table.rows
+            ]
+            text = ",\n".join(f"    {', '.join(row)}" for row in rows)
+            return language.array(Variable(chunk_type, name), sum(map(len, rows)), text)
+
+        return language.read(reader.define(table, table_name(table), declaration), position)
+
+
+def table_name(table: Table) -> str:
+    return f"{identifier(table.name)}_{table.type.name.lower()}"
+
+
+class TableBuffer(Tables):
+    """All tables in one buffer or texture, which the runtime fills with `data` after printing.
+
+    `fetch` is an expression for the 16-byte chunk at the int32 position `{0}`, as a vector of the table's floats.
+    """
+
+    def __init__(self, fetch: str, parameters: Sequence[str] = ()) -> None:
+        self.fetch = fetch
+        self.parameters = parameters
+        self.data = bytearray()
+        self._starts: dict[Table, int] = {}
+
+    def stored_type(self, table: Table) -> Type:
+        return table.type
+
+    def load(self, reader: Reader, table: Table, position: str) -> str:
+        size, width = table.type.size, reader.language.chunk(table.type)[1]
+        if table not in self._starts:
+            self._starts[table] = len(self.data) // (size * width)
+            entries = (entry for row in table.rows for chunk in _chunks(row, width) for entry in chunk)
+            self.data += b"".join(entry.to_bytes(size, "little") for entry in entries)
+        start = self._starts[table]
+        return self.fetch.format(f"({position} + {start})" if start else f"({position})")
