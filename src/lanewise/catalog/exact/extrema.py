@@ -4,23 +4,38 @@ A clamp gives its first operand when the two are equal or unordered, so clamping
 number twice, or both. OR-ing the bits of both keeps a NaN, and prefers -0.
 """
 
+import math
+import operator
+from collections.abc import Callable
 from typing import Any
 
+from lanewise.catalog.exact.slopes import true_slope, unless_nan
 from lanewise.dispatch import kernel
-from lanewise.lang import EXACT, Facts, Float, Real, Value, at_least, at_most, bits, from_bits, select
+from lanewise.lang import EXACT, Bool, Facts, Float, Real, Value, at_least, at_most, bits, from_bits, is_nan, select
+from lanewise.lang.tables import Exact
+
+_USUAL = [(-4, 4), (-4, 4)]
 
 
-def _exact_minimum(m: Any, a: Real, b: Real) -> Real:
+def exact_minimum(m: Any, a: Real, b: Real) -> Real:
     return a + b if m.is_nan(a) or m.is_nan(b) else min(a, b, key=lambda x: (x, not m.is_signed(x)))
+
+
+def exact_maximum(m: Any, a: Real, b: Real) -> Real:
+    return -exact_minimum(m, -a, -b)
 
 
 def _share(ahead: Float, behind: Float) -> Float:
     """How much of the gradient goes to the operand that wins when `ahead` > `behind`: half, in a tie."""
-    return select(ahead == behind, 0.5, select(ahead < behind, 0, 1))
+    return unless_nan(select(ahead == behind, 0.5, select(ahead < behind, 0, 1)), ahead, behind)
+
+
+_FIRST_IS_LESS = true_slope(lambda a, b: 0.5 if a == b else int(a < b))
+_FIRST_IS_GREATER = true_slope(lambda a, b: 0.5 if a == b else int(a > b))
 
 
 @kernel(
-    Facts(_exact_minimum, EXACT, usual=[(-4, 4), (-4, 4)]),
+    Facts(exact_minimum, EXACT, _USUAL, slopes=[_FIRST_IS_LESS, _FIRST_IS_GREATER]),
     derivative=[lambda a, b: _share(b, a), lambda a, b: _share(a, b)],
     integers=True,
     picks=True,
@@ -33,7 +48,7 @@ def minimum(x1: Value, x2: Value) -> Value:
 
 
 @kernel(
-    Facts(lambda m, a, b: -_exact_minimum(m, -a, -b), EXACT, usual=[(-4, 4), (-4, 4)]),
+    Facts(exact_maximum, EXACT, _USUAL, slopes=[_FIRST_IS_GREATER, _FIRST_IS_LESS]),
     derivative=[lambda a, b: _share(a, b), lambda a, b: _share(b, a)],
     integers=True,
     picks=True,
@@ -44,3 +59,53 @@ def maximum(x1: Value, x2: Value) -> Value:
         return at_least(x1, x2)
     one, other = bits(at_least(x1, x2)), bits(at_least(x2, x1))
     return from_bits((one | other) ^ ((one ^ other) & x1.type.sign_mask))  # the signs are AND-ed instead
+
+
+def _numbers(a: Value, b: Value) -> tuple[Value, Value]:
+    """Each operand, or the other if it is NaN."""
+    return select(is_nan(a), b, a), select(is_nan(b), a, b)
+
+
+def _all_or_nothing(wins: Bool, a: Float, b: Float) -> Float:
+    """The gradient of fmin or fmax, which PyTorch gives to the first operand in a tie."""
+    return select(is_nan(a) & is_nan(b), math.nan, select(wins, 1, 0))
+
+
+def _facts_ignoring_nan(exact: Exact, first_wins: Callable[[Real, Real], bool]) -> Facts:
+    def first_slope(m: Any, a: Real, b: Real) -> Real:
+        return m.nan() if m.is_nan(a) and m.is_nan(b) else int(first_wins(a, b) or m.is_nan(b))
+
+    return Facts(
+        lambda m, a, b: b if m.is_nan(a) else a if m.is_nan(b) else exact(m, a, b),
+        EXACT,
+        _USUAL,
+        slopes=[first_slope, lambda m, a, b: 1 - first_slope(m, a, b)],
+    )
+
+
+@kernel(
+    _facts_ignoring_nan(exact_minimum, operator.le),
+    derivative=[
+        lambda a, b: _all_or_nothing((a <= b) | is_nan(b), a, b),
+        lambda a, b: _all_or_nothing((a > b) | is_nan(a), a, b),
+    ],
+    integers=True,
+    picks=True,
+)
+def fmin(x1: Value, x2: Value) -> Value:
+    """The lesser of x1 and x2, or the other if one is NaN. -0 is below +0."""
+    return minimum(*_numbers(x1, x2))
+
+
+@kernel(
+    _facts_ignoring_nan(exact_maximum, operator.ge),
+    derivative=[
+        lambda a, b: _all_or_nothing((a >= b) | is_nan(b), a, b),
+        lambda a, b: _all_or_nothing((a < b) | is_nan(a), a, b),
+    ],
+    integers=True,
+    picks=True,
+)
+def fmax(x1: Value, x2: Value) -> Value:
+    """The greater of x1 and x2, or the other if one is NaN. +0 is above -0."""
+    return maximum(*_numbers(x1, x2))

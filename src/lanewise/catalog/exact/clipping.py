@@ -1,0 +1,36 @@
+"""Keeping a number between limits.
+
+The derivatives are those of PyTorch's `clamp`. Unlike `minimum` and `maximum`, it gives x all of the gradient in a tie.
+"""
+
+from lanewise.catalog.exact.extrema import exact_maximum, exact_minimum, maximum, minimum
+from lanewise.catalog.exact.slopes import true_slope, unless_nan
+from lanewise.dispatch import kernel
+from lanewise.lang import EXACT, Bool, Facts, Float, Value, select
+
+
+def _one_if(condition: Bool, *arguments: Float) -> Float:
+    return unless_nan(select(condition, 1, 0), *arguments)
+
+
+@kernel(
+    Facts(
+        lambda m, x, low, high: exact_minimum(m, exact_maximum(m, x, low), high),
+        EXACT,
+        usual=[(-4, 4), (-3, 0), (0, 3)],
+        slopes=[
+            true_slope(lambda x, low, high: int(low <= x <= high)),
+            true_slope(lambda x, low, high: int(x < low < high)),
+            true_slope(lambda x, low, high: int(high < x or high < low)),
+        ],
+    ),
+    derivative=[
+        lambda x, low, high: _one_if((low <= x) & (x <= high), x, low, high),
+        lambda x, low, high: _one_if((x < low) & (low < high), x, low, high),
+        lambda x, low, high: _one_if((high < x) | (high < low), x, low, high),
+    ],
+    integers=True,
+)
+def clip(x: Value, min: Value, max: Value) -> Value:
+    """x, raised to min and then lowered to max. NaN if any of the three is NaN; -0 is below +0."""
+    return minimum(maximum(x, min), max)
