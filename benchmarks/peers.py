@@ -111,12 +111,13 @@ def _onnx_runtime(name: str, inputs: Sequence[np.ndarray]) -> Ready:
     versions = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = torch.get_num_threads()
+    feed = dict(zip(names, inputs, strict=True))
     try:
         model = helper.make_model(graph, opset_imports=versions, ir_version=10).SerializeToString()
         session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        session.run(["y"], feed)
     except Exception:  # its errors for a missing operator or type share no other base
         return None
-    feed = dict(zip(names, inputs, strict=True))
     return lambda: session.run(["y"], feed)[0]
 
 

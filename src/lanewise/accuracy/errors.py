@@ -13,13 +13,13 @@ import numpy as np
 
 from lanewise.accuracy.subjects import Array, Subject
 from lanewise.dispatch import Kernel
-from lanewise.lang import Facts, Float, Type, at_least, bits, from_bits, is_nan, select
+from lanewise.lang import Facts, Float, Real, Type, at_least, bits, from_bits, is_nan, select
 from lanewise.lang.definition import positional
 from lanewise.lang.values import convert
 
 PRECISION = 96
 _TINY = Type.F64.smallest_normal
-_JUST_BELOW = -(2.0**-70)  # a float64 reference of 1 may stand for 0.99...9, where the spacing is finer
+_JUST_BELOW = -0.0  # a float64 reference of 1 may stand for 0.99...9, where the spacing is finer
 
 Measure: TypeAlias = Callable[[Subject, Type, bool, Sequence[Array], Array], Array]
 """From a subject, its type, whether subnormals may be flushed, inputs and results, to errors."""
@@ -28,7 +28,7 @@ Measure: TypeAlias = Callable[[Subject, Type, bool, Sequence[Array], Array], Arr
 def _error(y: Float, exact: Float, excess: Float, scale: Float, facts: Facts, type_: Type, flush: bool) -> Float:
     """In float64. The true value is `exact`, with its size increased by `excess` times that size."""
     size = at_least(abs(exact), _TINY)
-    true_size = select(excess < 0, from_bits(bits(size) - 1), size)
+    true_size = select(bits(excess) < 0, from_bits(bits(size) - 1), size)
     binade = bits(at_least(at_least(true_size, scale), type_.smallest_normal)) & Type.F64.infinity_bits
     inverse = from_bits(Type.F64.infinity_bits - binade)  # twice the binade's reciprocal, which stays normal
     along = select(bits(exact) < 0, -y, y)
@@ -62,11 +62,15 @@ def _judge(subject: Subject, type_: Type, flush: bool, *, own_reference: bool) -
 
     def error_by_float64(y: Float, *inputs: Float) -> Float:
         exact = subject.kernel.definition.call([*inputs, *subject.defaults(type_)])[subject.result]
-        return error(y, +exact * 1, y.like(_JUST_BELOW if any(facts.bound) else 0), *inputs)
+        return error(y, +exact * 1, y.like(_JUST_BELOW), *inputs)
 
     if own_reference:
         return Kernel(positional(error_by_float64, 1 + subject.arity, "error"))
     return Kernel(positional(error, 3 + subject.arity, "error"))
+
+
+def _real(x: float) -> Real:
+    return gmpy2.mpfr(x) if x == x else gmpy2.set_sign(gmpy2.nan(), math.copysign(1, x) < 0)
 
 
 def true_values(subject: Subject, type_: Type, inputs: Sequence[Array]) -> tuple[Array, Array]:
@@ -75,7 +79,7 @@ def true_values(subject: Subject, type_: Type, inputs: Sequence[Array]) -> tuple
     with gmpy2.context(precision=PRECISION):
         defaults = list(map(gmpy2.mpfr, subject.defaults(type_)))
         for point in zip(*(x.astype(np.float64).tolist() for x in inputs), strict=True):
-            value = gmpy2.mpfr(+exact(gmpy2, *map(gmpy2.mpfr, point), *defaults))
+            value = gmpy2.mpfr(+exact(gmpy2, *map(_real, point), *defaults))
             size = abs(rounded := float(value))
             rows.append((rounded, float((abs(value) - size) / max(size, _TINY)) if size < math.inf else 0.0))
     table = np.array(rows, np.float64).reshape(-1, 2)

@@ -1,3 +1,14 @@
-"""The activations of neural networks."""
+"""The activations of neural networks, but for GELU."""
 
-__all__: list[str] = []
+from lanewise.catalog.activations.logistic import sigmoid, silu, swiglu
+from lanewise.catalog.activations.mishes import mish
+from lanewise.catalog.activations.piecewise_linear import hardsigmoid, hardswish, leaky_relu, reglu, relu, relu6
+from lanewise.catalog.activations.soft_plus import log_sigmoid, softplus
+
+expit = sigmoid
+log_expit = log_sigmoid
+
+__all__ = [
+    "expit", "hardsigmoid", "hardswish", "leaky_relu", "log_expit", "log_sigmoid", "mish", "reglu",
+    "relu", "relu6", "sigmoid", "silu", "softplus", "swiglu",
+]  # fmt: skip

@@ -1,0 +1,82 @@
+"""mish(x) = x·tanh(softplus(x)) = x·N/(N + 2), where N = e² + 2e and e = exp(x).
+
+The rounding of e takes most of the error allowed, so the rest is done in pairs.
+"""
+
+from typing import Any
+
+from lanewise.catalog.activations.logistic import exact_sigmoid, sigmoid, within_reach
+from lanewise.catalog.activations.soft_plus import exact_softplus
+from lanewise.catalog.activations.tails import with_tails
+from lanewise.catalog.elementary.exponential_parts import exp_parts
+from lanewise.dispatch import kernel
+from lanewise.lang import (
+    ACTIVATION,
+    Facts,
+    Float,
+    Pair,
+    Real,
+    at_least,
+    at_most,
+    exact_sum,
+    flip_sign,
+    fma,
+    mad,
+    ordered_sum,
+    quotient,
+    select,
+)
+
+_SLOPE_ROOT = -1.1924312145154952
+
+
+def _top_and_bottom(e: Float) -> tuple[Pair, Pair]:
+    """N and N + 2. The lo parts are inexact for large e, where the two cancel."""
+    twice = e + e
+    top = fma(e, e, twice)
+    top_lo = fma(e, e, twice - top)
+    bottom = ordered_sum(2, top)
+    return Pair(top, top_lo), Pair(bottom.hi, bottom.lo + top_lo)
+
+
+def _exact_mish(m: Any, x: Real) -> Real:
+    return x if x > 1e4 else within_reach(m, x) * m.tanh(exact_softplus(m, x))
+
+
+def _exact_slope(m: Any, x: Real) -> Real:
+    soft = exact_softplus(m, x)
+    slope = m.tanh(soft) + within_reach(m, x) * exact_sigmoid(m, x) * m.sech(soft) ** 2
+    return slope or -abs(slope)
+
+
+def _curvature(x: Float) -> Float:
+    x = at_most(at_least(x, -1e4), 1e4)
+    rising, falling = sigmoid(x), sigmoid(-x)
+    share = 1 / mad(falling, falling, 1)
+    tanh, sech = rising * (1 + falling) * share, 2 * falling * share
+    return sech * sech * rising * mad(x, falling - 2 * tanh * rising, 2)
+
+
+@kernel(derivative=_curvature)
+def _slope(x: Float) -> Float:
+    """N/(N + 2) + 4x·e(e + 1)/(N + 2)²."""
+    e = exp_parts(x).value
+    top, bottom = _top_and_bottom(e)
+    bent = quotient(exact_sum(e, 1) * e, bottom) * (4 * x)
+    return with_tails(x, quotient(top + bent, bottom).rounded(), above=1, times_x=1, plus=1)
+
+
+@kernel(
+    Facts(
+        _exact_mish,
+        ACTIVATION,
+        usual=[(-10, 10)],
+        slopes=[_exact_slope],
+        slope_scale=lambda x: select(abs(x - _SLOPE_ROOT) <= 0.25, 1, 0),
+    ),
+    derivative=lambda x: _slope(x),
+)
+def mish(x: Float) -> Float:
+    """x·tanh(softplus(x))."""
+    size = quotient(*_top_and_bottom(exp_parts(x).value)).times_rounded(abs(x))
+    return with_tails(x, flip_sign(size, x), above=x, times_x=1, plus=0)
