@@ -1,0 +1,71 @@
+"""The tangent.
+
+With |x| = n·π/2 + r, it is r/D for an even n and -D/r for an odd one, where D = r·cot r = 1 - r²/3 + r⁴·P(r²).
+That series converges far faster than the tangent's own. The quotient is corrected by its remainder.
+"""
+
+from fractions import Fraction
+
+from lanewise.catalog.trigonometry.quadrants import REACH, hard_angles, reduce_by_quadrants
+from lanewise.dispatch import kernel
+from lanewise.lang import (
+    SPECIAL,
+    Facts,
+    Fitter,
+    Float,
+    Pair,
+    Real,
+    Rows,
+    flip_sign,
+    fma,
+    mad,
+    polynomial,
+    select,
+    table,
+)
+
+
+@table
+def cot_curve(fit: Fitter) -> Rows:
+    """The coefficients of D after the first, in r²."""
+
+    def d(square: Real) -> Real:
+        return fit.m.sqrt(square) * fit.m.cot(fit.m.sqrt(square))
+
+    powers = range(1, fit.by_type(float32=5, float64=10))
+    return [fit.polynomial(lambda square: d(square) - 1, (0, REACH * REACH), powers, size=d)]
+
+
+def _r_cot_r(rest: Pair) -> Pair:
+    r, lo = rest
+    third, *curve = cot_curve.constants(r)
+    square = r * r
+    # D = 1 + r·slope, where lo counts twice: once for each r.
+    slope = mad(r, third, mad(polynomial(square, curve), r * square, lo * Fraction(-2, 3)))
+    hi = mad(r, slope, 1)
+    return Pair(hi, mad(r, slope, 1 - hi))
+
+
+@kernel(
+    Facts(
+        lambda m, x: m.tan(x),
+        SPECIAL,
+        usual=[(-10, 10)],
+        symmetry="odd",
+        hard=hard_angles,
+        slopes=[lambda m, x: m.sec(x) ** 2],
+    ),
+    derivative=lambda x: mad(tan(x), tan(x), 1),
+)
+def tan(x: Float) -> Float:
+    """The tangent of x radians."""
+    quadrant, rest = reduce_by_quadrants(abs(x))
+    d, is_odd = _r_cot_r(rest), quadrant & 1
+    top = Pair(select(is_odd, d.hi, rest.hi), select(is_odd, d.lo, rest.lo))
+    bottom = Pair(select(is_odd, rest.hi, d.hi), select(is_odd, rest.lo, d.lo))
+    # Unlike `quotient`, this allows for a bottom that is mostly lo, as it is next to a pole.
+    inverse = 1 / bottom.rounded()
+    rough = top.hi * inverse
+    left_over = fma(-rough, bottom.lo, fma(-rough, bottom.hi, top.hi)) + top.lo
+    ratio = mad(left_over, inverse, rough)
+    return flip_sign(select(is_odd, -ratio, ratio), x)
