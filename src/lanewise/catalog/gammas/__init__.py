@@ -1,3 +1,11 @@
-"""The gamma function and its relatives."""
+"""The gamma function and its kin."""
 
-__all__: list[str] = []
+from lanewise.catalog.gammas.factorials import gamma, gammasgn, rgamma
+from lanewise.catalog.gammas.log_gamma import lgamma
+from lanewise.catalog.gammas.polygammas import digamma, trigamma
+
+gammaln = lgamma
+psi = digamma
+tgamma = gamma
+
+__all__ = ["digamma", "gamma", "gammaln", "gammasgn", "lgamma", "psi", "rgamma", "tgamma", "trigamma"]

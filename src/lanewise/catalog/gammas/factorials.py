@@ -1,0 +1,166 @@
+"""Γ, its reciprocal and its sign.
+
+One table of log Γ(1 + |x|), as hi + lo, reaches to where Γ has overflowed on one side and underflowed on the other.
+`reflection` makes a quotient exp(E)/D of it. The power of two in exp(E) is applied last, so nothing overflows or
+underflows early. Before the last rounding the error is under half a ULP, so representable factorials are exact.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+from lanewise.catalog.elementary.exponential_parts import exp_parts
+from lanewise.catalog.elementary.scaling import scale
+from lanewise.catalog.exact import rounding
+from lanewise.catalog.exact.slopes import unless_nan
+from lanewise.catalog.gammas.expansions import Expansions, OctavesFromZero
+from lanewise.catalog.gammas.polygammas import digamma, trigamma
+from lanewise.catalog.gammas.reflection import Quotient, gamma_quotient, sine_sign
+from lanewise.catalog.gammas.true_values import is_pole, log_gamma
+from lanewise.catalog.trigonometry.half_turns import cospi, reduce_by_whole, sinpi
+from lanewise.dispatch import kernel
+from lanewise.lang import (
+    EXACT,
+    PI,
+    SPECIAL,
+    Facts,
+    Fit,
+    Float,
+    Int,
+    Real,
+    at_most,
+    by_type,
+    flip_sign,
+    fma,
+    mad,
+    rarely,
+    select,
+)
+
+_LOG_FACTORIAL = Expansions(
+    "log_factorial_pieces",
+    lambda m, a: log_gamma(m, 1 + a),
+    roots=lambda fit: (0, 1),
+    size=lambda m, a: 1,
+    float32=Fit(OctavesFromZero(32, per_octave=8, start=3), degree=5),
+    float64=Fit(OctavesFromZero(32, per_octave=4, start=1), degree=13),
+)
+_TOPS = {"float32": 44.99, "float64": 190}  # beyond, the derivatives underflow and overflow too
+
+
+def _negligible(x: Float) -> float:
+    """Below this, Γ(x) rounds as 1/x does."""
+    return 2.0 ** -(x.type.fraction_bits + 8)
+
+
+def _quotient(x: Float) -> Quotient:
+    x = at_most(x, top := by_type(x, **_TOPS))
+    return gamma_quotient(x, _LOG_FACTORIAL(at_most(abs(x), top)), signed=True)
+
+
+class _Scaled(NamedTuple):
+    """The number mantissa·2^octaves."""
+
+    mantissa: Float
+    octaves: Int
+
+
+def _scaled_gamma(x: Float) -> _Scaled:
+    exponent, divisor = _quotient(x)
+    top, inverse = exp_parts(exponent), 1 / divisor.hi
+    first = top.power * inverse
+    left_over = mad(-first, divisor.lo, fma(-first, divisor.hi, top.power))  # NaN at a pole
+    mantissa = mad(mad(top.power, top.excess, left_over), inverse, first)
+    return _Scaled(select(abs(x) < _negligible(x), inverse, mantissa), top.exponent)
+
+
+def _scaled_rgamma(x: Float) -> _Scaled:
+    exponent, factor = _quotient(x)
+    other = exp_parts(-exponent)
+    small = mad(other.power * factor.hi, other.excess, other.power * factor.lo)
+    return _Scaled(mad(other.power, factor.hi, small), other.exponent)
+
+
+def _exact_rgamma(m: Any, x: Real) -> Real:
+    return m.mpfr(0) if x < 0 and is_pole(m, x) else 1 / m.gamma(x)
+
+
+def _exact_rgamma_slope(m: Any, x: Real) -> Real:
+    if m.is_infinite(x):
+        return m.mpfr("-0") if x > 0 else m.nan()
+    if is_pole(m, x):
+        return m.gamma(1 - x) * (-1 if m.fmod(x, 2) else 1)
+    return -m.digamma(x) / m.gamma(x)
+
+
+def _exact_gammasgn(m: Any, x: Real) -> Real:
+    if m.is_nan(x) or (x < 0 and is_pole(m, x)):
+        return m.nan()
+    return m.mpfr(-1 if m.is_signed(x) and (x == 0 or m.fmod(m.rint_floor(x), 2)) else 1)
+
+
+@kernel(
+    Facts(
+        lambda m, x: m.gamma(x),
+        SPECIAL,
+        usual=[(-20, 30)],
+        slopes=[lambda m, x: m.gamma(x) * m.digamma(x)],
+        slope_scale=lambda x: at_most(abs(gamma(x)), x.type.largest),
+    ),
+    derivative=lambda x: _gamma_slope(x),
+)
+def gamma(x: Float) -> Float:
+    """Γ(x), which is (x - 1)! for whole x > 0. It is NaN at the negative integers, and ±inf at ±0."""
+    return scale(*_scaled_gamma(x))
+
+
+@kernel(derivative=lambda x: gamma(x) * mad(digamma(x), digamma(x), trigamma(x)))
+def _gamma_slope(x: Float) -> Float:
+    """Γ·ψ. Beside a pole it is normal long after Γ has underflowed."""
+    mantissa, octaves = _scaled_gamma(x)
+    return scale(mantissa * digamma(x), octaves)
+
+
+@kernel(
+    Facts(
+        _exact_rgamma,
+        SPECIAL,
+        usual=[(-20, 30)],
+        slopes=[_exact_rgamma_slope],
+        slope_scale=lambda x: at_most(abs(rgamma(x)), x.type.largest),
+    ),
+    derivative=lambda x: _rgamma_slope(x),
+)
+def rgamma(x: Float) -> Float:
+    """1/Γ(x). It is +0 at the negative integers."""
+    is_root = (x < 0) & (x == rounding.round(x))
+    return select(is_root, 0, scale(*_scaled_rgamma(x)))
+
+
+def _rgamma_curvature(x: Float) -> Float:
+    """Below ½ it comes from 1/Γ(x) = Γ(1 - x)·sin(πx)/π, in which no poles have to cancel."""
+    z = at_most(select(x < 0.5, 1 - x, x), by_type(x, **_TOPS))
+    psi, psi_slope = digamma(z), trigamma(z)
+    reflected = mad(mad(psi, psi, psi_slope - PI**2), sinpi(x) * (1 / PI), -2 * psi * cospi(x))
+    return select(x < 0.5, gamma(z) * reflected, rgamma(z) * mad(psi, psi, -psi_slope))
+
+
+@kernel(derivative=_rgamma_curvature)
+def _rgamma_slope(x: Float) -> Float:
+    """-ψ/Γ, which tends to (-1)ⁿ·n! at -n."""
+    mantissa, octaves = _scaled_rgamma(x)
+    exponent, factor = _quotient(x)
+    factorial = exp_parts(-exponent).mantissa
+    is_odd = abs(mad(rounding.round(0.5 * x), -2, x)) > 0.5
+    usual = mantissa * -digamma(at_most(x, by_type(x, **_TOPS)))
+    return scale(rarely(abs(factor.hi) < _negligible(x), select(is_odd, -factorial, factorial), usual), octaves)
+
+
+@kernel(
+    Facts(_exact_gammasgn, EXACT, usual=[(-20, 30)], slopes=[lambda m, x: m.nan() if m.is_nan(x) else m.mpfr(0)]),
+    derivative=lambda x: unless_nan(0, x),
+)
+def gammasgn(x: Float) -> Float:
+    """The sign of Γ(x): -1 or 1, and NaN at the negative integers."""
+    one = x.like(1)
+    reflected = select(abs(reduce_by_whole(x)[0]) > 0, flip_sign(one, sine_sign(x)), math.nan)
+    return select(x >= 0, flip_sign(one, x), reflected)

@@ -1,0 +1,110 @@
+"""log|Γ|.
+
+From ½ up, a table holds it, and Stirling's series takes over at the table's end. Below ½ the same two give
+log Γ(1 + |x|), and `reflection` turns that into E - log D. Its error is small beside 1, but not beside a result
+near 0. So each of the roots that lie two by two between the poles has a polynomial of its own, down to the last
+root that a float comes near.
+"""
+
+import math
+from fractions import Fraction
+
+from lanewise.catalog.elementary.logarithm_parts import log_pair
+from lanewise.catalog.gammas.expansions import Expansions, fit_about_root, paired_polynomial
+from lanewise.catalog.gammas.polygammas import OCTAVES, SERIES_FROM, digamma, lift
+from lanewise.catalog.gammas.reflection import gamma_quotient
+from lanewise.catalog.gammas.true_values import log_gamma, polygamma_series, root_near
+from lanewise.dispatch import kernel
+from lanewise.lang import (
+    SPECIAL,
+    Facts,
+    Fit,
+    Fitter,
+    Float,
+    Pair,
+    Real,
+    Rows,
+    at_most,
+    by_type,
+    fma,
+    mad,
+    nearest,
+    polynomial,
+    rarely,
+    select,
+    table,
+)
+
+LOG_ROOT_TWO_PI = Fraction("0.91893853320467274178032973640561763986139747363778")
+
+_PIECES = Expansions(
+    "lgamma_pieces",
+    lambda m, x: log_gamma(m, x),
+    roots=lambda fit: (1, 2),
+    # The reflection needs a small absolute error as long as it has roots.
+    size=lambda m, x: min(abs(log_gamma(m, x)), max(0.125, x - 18)),
+    float32=Fit(OCTAVES, degree=7),
+    float64=Fit(OCTAVES, degree=14),
+)
+_NEAR_ROOT = 1 / 16
+_FIRST_ROOT = 4  # a root is numbered by the whole part of 2·|x|
+
+
+@table
+def lgamma_roots(fit: Fitter) -> Rows:
+    """For each negative root: the nearest float, a scale for the distance from it, and the coefficients."""
+    m, (count, degree) = fit.m, fit.by_type(float32=(16, 7), float64=(32, 14))
+
+    def row(number: int) -> list[Real]:
+        pole, side = (number + 1) // 2, 1 if number % 2 else -1
+
+        def where_it_is(value: float) -> Real:
+            start = -pole + side * min(0.4, 1 / m.factorial(pole))
+            return root_near(start, lambda x: log_gamma(m, x) - value, m.digamma)
+
+        point = fit.round(where_it_is(0))
+        if point == -pole:  # no float is near it
+            return [0] * (degree + 5)
+        stretch = m.exp2(-m.get_exp(point + pole))  # or the coefficients would overflow
+        low, high = sorted((where_it_is(end * 1.01 * _NEAR_ROOT) - point) * stretch for end in (-1, 1))
+        f = lambda t: log_gamma(m, point + t / stretch)  # noqa: E731
+        return [point, stretch, *fit_about_root(fit, f, (min(low, 0), max(high, 0)), degree, lambda t: t)]
+
+    return [row(number) for number in range(_FIRST_ROOT, _FIRST_ROOT + count)]
+
+
+def _near_root(x: Float) -> Float:
+    # The first root's neighbourhood reaches a little past -2½.
+    index = nearest(select(x > -2.6, 4, mad(x, -2, -0.5)), bias=-_FIRST_ROOT).low_bits
+    point, stretch, *coefficients = lgamma_roots.row(index)
+    return paired_polynomial((x - point) * stretch, coefficients).rounded()
+
+
+def _stirling(a: Float, plus: Float) -> Pair:
+    """log Γ(a + plus) = a·(log a - 1) + (plus - ½)·log a + log √(2π) + 1/(12a) - ..."""
+    a = at_most(a, a.type.largest / 16)  # the result overflows there too
+    log, u = log_pair(a), 1 / a
+    series = polynomial(u * u, polygamma_series(-1, by_type(a, float32=1, float64=3)))
+    # In halves, so that a product overflows only where the sum does.
+    half, factor = 0.5 * a, log.hi - 1
+    rest = mad(half, log.lo, 0.5 * mad(plus - 0.5, log.rounded(), mad(series, u, LOG_ROOT_TWO_PI)))
+    hi = mad(half, factor, rest)
+    return Pair(hi, select(a < 2**64, fma(half, factor, -hi) + rest, 0)).scaled(2)
+
+
+def _below_half(x: Float, log_factorial: Pair) -> Float:
+    exponent, divisor = gamma_quotient(x, log_factorial, signed=False)
+    octaves = x.type.fraction_bits  # so that no subnormal is left
+    value = (exponent - log_pair(divisor.scaled(2**octaves), x.like(-octaves))).rounded()
+    return select(divisor.hi > 0, rarely(abs(value) < _NEAR_ROOT, _near_root(x), value), math.inf)
+
+
+@kernel(
+    Facts(log_gamma, SPECIAL, usual=[(0, 100)], slopes=[lambda m, x: m.digamma(x)], slope_scale=lambda x: (x < 0) * 1),
+    derivative=digamma,
+)
+def lgamma(x: Float) -> Float:
+    """log|Γ(x)|. It is +inf at 0 and the negative integers."""
+    a, plus = abs(x), lift(x)
+    positive = Pair(*rarely(a >= SERIES_FROM, [*_stirling(a, plus)], [*_PIECES(a, plus)]))
+    return rarely(x < 0.5, _below_half(x, positive), positive.rounded())

@@ -1,0 +1,180 @@
+"""ψ = Γ′/Γ and its derivatives.
+
+From ½ up, a table holds each, and its asymptotic series takes over at the table's end. Below ½ the same two give
+the value at 1 + |x|, and a term for the poles is added. With r the distance from the nearest whole number, that is
+-1/x for ψ above 0, and -π·cot(πr) = -1/r + 4r + r·P(r²) below. For ψ⁽ⁿ⁾ it is K/rⁿ⁺¹, where K is ±n! above 0 and
+comes from a table below.
+"""
+
+import math
+from typing import Any
+
+from lanewise.catalog.elementary.logarithm_parts import log_pair
+from lanewise.catalog.gammas.expansions import Expansions
+from lanewise.catalog.gammas.true_values import pole_term, polygamma, polygamma_series, root_near
+from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
+from lanewise.dispatch import kernel
+from lanewise.lang import (
+    SPECIAL,
+    Even,
+    Facts,
+    Fit,
+    Float,
+    Octaves,
+    Pair,
+    Polynomial,
+    Real,
+    by_type,
+    fma,
+    mad,
+    ordered_sum,
+    polynomial,
+    rarely,
+    select,
+)
+
+OCTAVES = Octaves(32, per_octave=4, start=0.5)
+SERIES_FROM = 126.5  # so that 1 more is within the octaves
+
+
+def lift(x: Float) -> Float:
+    """What to add to |x| before a table is read."""
+    return select(x < 0.5, x.like(1), 0)
+
+
+def _reciprocal(x: Float) -> Pair:
+    hi = 1 / x
+    return Pair(hi, fma(-hi, x, 1) * hi)
+
+
+_DIGAMMA = Expansions(
+    "digamma_pieces",
+    lambda m, x: m.digamma(x),
+    roots=lambda fit: [root_near(fit.real(1.5), fit.m.digamma, lambda x: polygamma(fit.m, 1, x))],
+    float32=Fit(OCTAVES, degree=7),
+    float64=Fit(OCTAVES, degree=14),
+)
+
+
+def _cotangent_curve(m: Any, square: Real) -> Real:
+    return 1 / square - pole_term(m, 0, m.sqrt(square)) / m.sqrt(square) - 4
+
+
+_COTANGENT_CURVE = Polynomial(
+    "cotangent_curve", _cotangent_curve, on=(0, 0.25), size=lambda m, square: square**-0.5, float32=6, float64=14
+)
+
+
+def _digamma_series(a: Float, plus: Float) -> Pair:
+    """ψ(a + plus) = log a + (plus - ½)/a - 1/(12a²) + ..."""
+    log, u = log_pair(a), 1 / a
+    series = polynomial(u * u, polygamma_series(0, by_type(a, float32=1, float64=3)))
+    return Pair(select(a < math.inf, log.hi, a), mad(mad(-series, u, plus - 0.5), u, log.lo))
+
+
+def lifted_digamma(a: Float, plus: Float) -> Pair:
+    """ψ(a + plus), for a sum of at least ½. `plus` is 0 or 1."""
+    return Pair(*rarely(a >= SERIES_FROM, [*_digamma_series(a, plus)], [*_DIGAMMA(a, plus)]))
+
+
+def cotangent_rest(r: Float) -> Pair:
+    """1/r - π·cot(πr), for |r| ≤ ½."""
+    return Pair(4 * r, r * _COTANGENT_CURVE(r * r))
+
+
+def _digamma_below_half(x: Float, lifted: Pair) -> Float:
+    r = reduce_by_whole(x)[0]
+    pole, rest = _reciprocal(-r), cotangent_rest(select(x < 0, r, 0))
+    hi, lo = ordered_sum(pole.hi, rest.hi)
+    value = (lifted + Pair(hi, (lo + pole.lo) + rest.lo)).rounded()
+    return rarely(abs(x) < 2.0**-64, -1 / x, value)  # the other poles give NaN by themselves
+
+
+@kernel(
+    Facts(
+        lambda m, x: m.digamma(x),
+        SPECIAL,
+        usual=[(0, 100)],
+        scale=lambda x: (x < 0) * 1,
+        slopes=[lambda m, x: polygamma(m, 1, x)],
+    ),
+    derivative=lambda x: trigamma(x),
+)
+def digamma(x: Float) -> Float:
+    """ψ(x), the derivative of log Γ(x). It is NaN at the negative integers, and ∓inf at ±0."""
+    lifted = lifted_digamma(abs(x), lift(x))
+    return rarely(x < 0.5, _digamma_below_half(x, lifted), lifted.rounded())
+
+
+class _Polygamma:
+    """ψ⁽ⁿ⁾, for n = order ≥ 1."""
+
+    def __init__(self, name: str, order: int) -> None:
+        self.order = order
+        self.sign = (-1) ** (order + 1)
+        self.pieces = Expansions(
+            f"{name}_pieces",
+            lambda m, x: polygamma(m, order, x),
+            float32=Fit(OCTAVES, degree=7),
+            float64=Fit(OCTAVES, degree=14),
+        )
+        distances = Even(9, width=1 / 16, low=0, high=0.5)
+        self.numerators = Expansions(
+            f"{name}_numerators",
+            lambda m, r: self.sign * pole_term(m, order, r) * r ** (order + 1),
+            roots=lambda fit: [0.5] * (order % 2 == 0),
+            float32=Fit(distances, degree=6),
+            float64=Fit(distances, degree=12),
+        )
+
+    def _series(self, a: Float, plus: Float) -> Pair:
+        order, u, leading = self.order, 1 / a, math.factorial(self.order - 1)
+        terms = polygamma_series(order, by_type(a, float32=1, float64=4))
+        series = mad(polynomial(u * u, [term / leading for term in terms]), u, order * (0.5 - plus))
+        share = select(a < 2**64, mad(series, u, order * fma(-u, a, 1)), 0)
+        hi = math.prod([u] * order, start=a.like(self.sign * leading))
+        return Pair(hi, hi * share)
+
+    def _below_half(self, x: Float, lifted: Pair) -> Float:
+        r = select(x < 0, reduce_by_whole(x)[0], x)
+        inverse, term = _reciprocal(r), self.numerators(select(x < 0, abs(r), 0))
+        for _ in range(self.order + 1):
+            term *= inverse
+        value = (term + lifted.scaled(select(x < 0, x.like(-self.sign), 1))).rounded()
+        # At a negative pole, the two sides have the same infinity only for an odd order.
+        beyond = math.inf if self.sign > 0 else select((r == 0) & (x < 0), math.nan, term.hi)
+        return select(abs(term.hi) < math.inf, value, beyond)
+
+    def __call__(self, x: Float) -> Float:
+        a, plus = abs(x), lift(x)
+        lifted = Pair(*rarely(a >= SERIES_FROM, [*self._series(a, plus)], [*self.pieces(a, plus)]))
+        return rarely(x < 0.5, self._below_half(x, lifted), lifted.rounded())
+
+
+_TRIGAMMA, _TETRAGAMMA, _PENTAGAMMA = (
+    _Polygamma("trigamma", 1),
+    _Polygamma("tetragamma", 2),
+    _Polygamma("pentagamma", 3),
+)
+
+
+@kernel(
+    Facts(
+        lambda m, x: polygamma(m, 1, x),
+        SPECIAL,
+        usual=[(0, 100)],
+        within=(0, math.inf),
+        slopes=[lambda m, x: polygamma(m, 2, x)],
+        slope_scale=lambda x: (x < 0) * 1,  # away from its roots it is far above 1 there
+    ),
+    derivative=lambda x: _tetragamma(x),
+)
+def trigamma(x: Float) -> Float:
+    """ψ′(x), the second derivative of log Γ(x). It is +inf at 0 and the negative integers."""
+    return _TRIGAMMA(x)
+
+
+@kernel(derivative=_PENTAGAMMA)
+def _tetragamma(x: Float) -> Float:
+    """ψ″(x)."""
+    return _TETRAGAMMA(x)
