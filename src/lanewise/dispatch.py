@@ -5,12 +5,12 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 import numpy as np
 
 from lanewise import arrays
-from lanewise.arrays.calls import Call
+from lanewise.arrays.calls import Call, new_token
 from lanewise.arrays.full_ufuncs import full_ufunc
 from lanewise.lang.definition import Definition, Rule
 from lanewise.lang.facts import Facts
@@ -18,6 +18,8 @@ from lanewise.lang.values import Value
 from lanewise.shortcuts import call_signature, make_call
 
 _UFUNC_KEYWORDS = frozenset({"where", "dtype", "casting", "order", "subok"})
+
+Choices: TypeAlias = Mapping[str, "Kernel | None"]
 
 
 def _ufunc_method(name: str) -> Any:
@@ -30,16 +32,22 @@ class Kernel:
     It takes `out`, NumPy's other ufunc keywords, and `backend`.
     """
 
-    def __new__(cls, definition: Definition, *_: Any) -> Kernel:
+    def __new__(
+        cls, definition: Definition, variants: Mapping[str, Choices] = {}, without: Mapping[str, Kernel] = {}
+    ) -> Kernel:
         members = {
-            "__call__": make_call(definition.name, definition.signature),
+            "__call__": make_call(definition.name, definition.signature, without),
             "__doc__": inspect.getdoc(definition.function),
         }
         return super().__new__(type("Kernel", (cls,), members))
 
-    def __init__(self, definition: Definition, variants: Mapping[str, Mapping[str, Kernel | None]] = {}) -> None:
+    def __init__(
+        self, definition: Definition, variants: Mapping[str, Choices] = {}, without: Mapping[str, Kernel] = {}
+    ) -> None:
         self.definition = definition
         self.variants = variants
+        self.without = without
+        self.token = new_token(self)
         self.compiled: dict[Hashable, Any] = {}
         self.shortcuts: dict[Hashable, Callable[..., Any]] = {}
         self.__name__ = self.__qualname__ = definition.name
@@ -55,11 +63,11 @@ class Kernel:
     def __reduce__(self) -> str | tuple[Any, ...]:
         if self.definition.is_built_in:
             return self.__name__
-        return Kernel, (self.definition, self.variants)
+        return Kernel, (self.definition, self.variants, self.without)
 
     @property
     def __signature__(self) -> inspect.Signature:
-        return call_signature(self.__name__, self.definition.signature)
+        return call_signature(self.__name__, self.definition.signature, self.without)
 
     @functools.cached_property
     def ufunc(self) -> np.ufunc:
@@ -73,6 +81,10 @@ class Kernel:
     at = _ufunc_method("at")
 
     def _dispatch(self, operands: tuple[Any, ...], out: Any, options: dict[str, Any]) -> Any:
+        if self.without:
+            for place, name in enumerate(self.definition.names):
+                if operands[place] is None and name in self.without:
+                    return self.without[name](*operands[:place], *operands[place + 1 :], out=out, **options)
         if options:
             for keyword, choices in self.variants.items():
                 choice = options.pop(keyword, next(iter(choices)))
@@ -103,14 +115,16 @@ def kernel(
     integers: bool = False,
     picks: bool = False,
     conditions: Sequence[int] = (),
-    variants: Mapping[str, Mapping[str, Kernel | None]] = {},
+    variants: Mapping[str, Choices] = {},
+    without: Mapping[str, Kernel] = {},
 ) -> Callable[[Callable[..., Any]], Kernel]: ...
-def kernel(first: Any = None, /, *, variants: Any = {}, **traits: Any) -> Any:  # noqa: B006
+def kernel(first: Any = None, /, *, variants: Any = {}, without: Any = {}, **traits: Any) -> Any:  # noqa: B006
     """Makes a Python function of numbers into a Kernel.
 
     Write `@kernel`, or `@kernel(Facts(...), ...)` with the keywords of `Definition`. `variants` maps a keyword
     to its choices, and each choice to the kernel that then stands in; the first is the default, and is None.
+    `without` maps an argument that may be None, or left out, to the kernel of the others that then stands in.
     """
     if callable(first):
-        return Kernel(Definition(first, **traits), variants)
-    return lambda function: Kernel(Definition(function, facts=first, **traits), variants)
+        return Kernel(Definition(first, **traits), variants, without)
+    return lambda function: Kernel(Definition(function, facts=first, **traits), variants, without)

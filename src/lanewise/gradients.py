@@ -18,7 +18,7 @@ class _Derivative(Kernel):
 
 
 def _position(kernel: Kernel, argument: int | str) -> int:
-    names = list(kernel.definition.signature.parameters)
+    names = kernel.definition.names
     try:
         return names.index(argument if isinstance(argument, str) else names[operator.index(argument)])
     except (ValueError, IndexError):
@@ -41,7 +41,12 @@ def grad(kernel: Kernel, argument: int | str = 0) -> Kernel:
             keyword: {choice: variant and grad(variant, position) for choice, variant in choices.items()}
             for keyword, choices in kernel.variants.items()
         }
-        made = _Derivative(definition, variants)
+        without = {
+            name: grad(rest, position - (place < position))
+            for place, name in enumerate(definition.names)
+            if place != position and (rest := kernel.without.get(name))
+        }
+        made = _Derivative(definition, variants, without)
         made.source = kernel, position
         kernel.compiled.setdefault(key, made)
     return kernel.compiled[key]

@@ -6,19 +6,24 @@ A general `*args, **kwargs` would cost more than the loop does on a small array.
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Container
 from inspect import Parameter, Signature
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 
+from lanewise.arrays.calls import TENSOR_MARK
 from lanewise.runtimes.cpu.splitting import LARGE
 
 
-def call_signature(name: str, own: Signature, options: str = "options") -> Signature:
-    """A function's parameters, with `out` and NumPy's other keywords."""
-    parameters = [parameter.replace(annotation=Parameter.empty) for parameter in own.parameters.values()]
+def call_signature(name: str, own: Signature, optional: Container[str], options: str = "options") -> Signature:
+    """A function's parameters, with `out` and NumPy's other keywords. The `optional` ones default to None."""
+    parameters = [
+        parameter.replace(annotation=Parameter.empty, default=None if parameter.name in optional else parameter.default)
+        for parameter in own.parameters.values()
+    ]
     for parameter in parameters:
         if parameter.kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD):
             raise TypeError(f"{name} has {parameter}: a kernel names each of its arguments")
@@ -44,11 +49,18 @@ def _template(parameters: str, names: tuple[str, ...]) -> FunctionType:
         return f"{x}.dtype if _lw_type({x}) is _lw_array and {small} else _lw_type({x})"
 
     operands = ", ".join(names)
-    namespace: dict[str, Any] = {"_lw_type": type, "_lw_array": np.ndarray}
+    namespace: dict[str, Any] = {"_lw_type": type, "_lw_hasattr": hasattr, "_lw_array": np.ndarray, "_lw_sys": sys}
+    any_tensor = " or ".join(f"(_lw_type({x}) is not _lw_array and _lw_hasattr({x}, {TENSOR_MARK!r}))" for x in names)
     # The names are safe to paste: inspect.Parameter takes only identifiers.
     source = f"""
 def __call__(_lw_self, {parameters}):
-    if not _lw_options:
+    if {any_tensor}:
+        # torch.compile must not see the shortcuts, or it would compile again whenever they changed.
+        if not (_lw_options or _lw_sys.modules["torch"].compiler.is_dynamo_compiling()) and out is None:
+            _lw_loop = _lw_self.shortcuts.get(({", ".join(f"_lw_type({x})" for x in names)}))
+            if _lw_loop is not None and (_lw_result := _lw_loop({operands})) is not None:
+                return _lw_result
+    elif not _lw_options:
         _lw_loop = _lw_self.shortcuts.get(({", ".join(map(key, names))}))
         if _lw_loop is not None:
             if out is None:
@@ -61,8 +73,8 @@ def __call__(_lw_self, {parameters}):
     return namespace["__call__"]
 
 
-def make_call(name: str, own: Signature) -> Callable[..., Any]:
-    parameters = call_signature(name, own, "_lw_options").parameters.values()
+def make_call(name: str, own: Signature, optional: Container[str]) -> Callable[..., Any]:
+    parameters = call_signature(name, own, optional, "_lw_options").parameters.values()
     bare = Signature([parameter.replace(default=Parameter.empty) for parameter in parameters])
     template = _template(str(bare)[1:-1], tuple(own.parameters))
     # Code of its own, since torch.compile counts recompilations by code object.

@@ -9,13 +9,18 @@ import importlib
 from typing import Any
 
 from lanewise.arrays import host
-from lanewise.arrays.calls import Call
+from lanewise.arrays.calls import TENSOR_MARK, Call
 
 # Package to module. Where operands are of several kinds, the first listed is in charge.
-_KINDS = {"torch": "tensors", "cupy": "cupy_arrays", "pyopencl": "on_device", "lanewise": "on_device"}
+_KINDS = {"cupy": "cupy_arrays", "pyopencl": "on_device", "lanewise": "on_device"}
 
 
 def apply(call: Call) -> Any:
+    for array in (*call.operands, *call.out):
+        if hasattr(array, TENSOR_MARK):
+            from lanewise.arrays import tensors  # torch.compile follows this, but not importlib
+
+            return tensors.apply(call)
     classes = set(map(type, (*call.operands, *call.out))) - host.PLAIN
     packages = {base.__module__.partition(".")[0] for class_ in classes for base in class_.__mro__}
     for package, module in _KINDS.items():

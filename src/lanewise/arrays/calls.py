@@ -2,22 +2,41 @@
 
 from __future__ import annotations
 
+import itertools
+import re
+import weakref
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, Protocol
 
 from lanewise.lang.definition import Definition
+
+TENSOR_MARK = "requires_grad_"
+"""A method that only PyTorch's tensors have. Asking for it needs no import, and torch.compile can follow."""
 
 
 class Callee(Protocol):
     """A Kernel, as seen from below."""
 
     definition: Definition
+    token: str
+    """Its name in BY_TOKEN."""
     compiled: dict[Hashable, Any]
     """Whatever a back end made for this kernel, which is freed with it. Begin keys with the back end's name."""
     shortcuts: dict[Hashable, Callable[..., Any]]
     """For each operand its dtype, if a small plain ndarray, or else its class: what then runs the call."""
 
     def __call__(self, *operands: Any, **options: Any) -> Any: ...
+
+
+BY_TOKEN: weakref.WeakValueDictionary[str, Callee] = weakref.WeakValueDictionary()
+"""The living kernels, for another library's graph to refer to."""
+_serials = itertools.count()
+
+
+def new_token(kernel: Callee) -> str:
+    token = f"{re.sub('[^A-Za-z0-9]', '_', kernel.definition.name)}#{next(_serials)}"
+    BY_TOKEN[token] = kernel
+    return token
 
 
 class Call(NamedTuple):

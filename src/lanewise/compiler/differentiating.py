@@ -195,7 +195,7 @@ def _by_chain_rule(definition: Definition, position: int) -> Definition:
         try:
             return _settled(slopes, arguments[0])
         except NoDerivativeError as cause:
-            name = list(definition.signature.parameters)[position]
+            name = definition.names[position]
             raise NoDerivativeError(
                 f"{definition.name} has no derivative by {name}; give it a `derivative=` rule. In the way: {cause}"
             ) from None

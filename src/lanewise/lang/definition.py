@@ -71,7 +71,8 @@ class Definition:
         self.integers = integers
         self.picks = picks
         self.conditions = tuple(conditions)
-        self.arity = len(self.signature.parameters)
+        self.names = tuple(self.signature.parameters)
+        self.arity = len(self.names)
         self.derived: dict[int, Definition] = {}  # the derivatives that have been asked for, by position
         self._programs: dict[Type, Program] = {}
         self._slopes: dict[int, Definition | None] = {}
@@ -107,7 +108,7 @@ class Definition:
         def by_position(*args: Value, **keywords: Value) -> Any:
             return rule(*args, *keywords.values())
 
-        by_position.__doc__ = f"The derivative of {self.name} by {list(self.signature.parameters)[position]}."
+        by_position.__doc__ = f"The derivative of {self.name} by {self.names[position]}."
         name = f"{self.name}_grad{position or ''}"
         return Definition(by_position, name=name, signature=self.signature, facts=facts, conditions=self.conditions)
 
@@ -119,7 +120,7 @@ class Definition:
 
     def _run(self, *values: Value) -> Any:
         bound = self.signature.bind_partial()
-        bound.arguments.update(zip(self.signature.parameters, values, strict=True))
+        bound.arguments.update(zip(self.names, values, strict=True))
         return self.function(*bound.args, **bound.kwargs)
 
     def call(self, operands: Sequence[Operand]) -> list[Value]:

@@ -1,0 +1,103 @@
+"""A user's call on tensors: its checks, its type, and `out`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lanewise.arrays.calls import Call, unsupported_type
+from lanewise.arrays.tensors.computing import can_bypass_dispatcher, can_write_to, compute, tensors_among
+from lanewise.arrays.tensors.layouts import common_device, common_shape
+from lanewise.arrays.tensors.operators import evaluate, is_differentiated
+from lanewise.arrays.tensors.promotion import autocast_widens, result_type, to_type
+from lanewise.arrays.tensors.shortcuts import remember
+from lanewise.arrays.tensors.tasks import Task
+from lanewise.lang.types import Type
+
+_NUMBERS = (bool, int, float, torch.SymBool, torch.SymInt, torch.SymFloat)
+
+
+def _as_operand(name: str, x: Any) -> Any:
+    if isinstance(x, Tensor):
+        if x.is_nested or x.layout is not torch.strided:
+            raise TypeError(f"{name} takes strided tensors, not {'nested ones' if x.is_nested else x.layout}")
+        to_type(name, x.dtype)
+        return x
+    x = x.item() if isinstance(x, np.generic) else x
+    if isinstance(x, complex | str):
+        raise unsupported_type(name, type(x).__name__)
+    if not isinstance(x, _NUMBERS):
+        raise TypeError(f"{name} cannot mix tensors and {type(x).__name__}: convert it with torch.as_tensor")
+    return x
+
+
+def _check_out(call: Call, tensors: Sequence[Tensor], dtypes: Sequence[torch.dtype], device: torch.device) -> None:
+    """Empty tensors are resized, as PyTorch does."""
+    if len(call.out) != len(dtypes):
+        raise ValueError(f"{call.name} has {len(dtypes)} result(s), but `out` has {len(call.out)}")
+    outs, shape = (
+        [(out, dtype) for out, dtype in zip(call.out, dtypes, strict=True) if out is not None],
+        common_shape(tensors),
+    )
+    for out, dtype in outs:
+        if not isinstance(out, Tensor):
+            raise TypeError(f"{call.name} of tensors needs a tensor for `out`, not {type(out).__name__}")
+        _as_operand(call.name, out)
+        if torch.is_grad_enabled() and any(x.requires_grad for x in (*tensors, out)):
+            raise RuntimeError(f"{call.name} cannot be differentiated with `out`, but a tensor requires grad")
+        if out.device != device:
+            raise RuntimeError(f"{call.name} has its operands on {device}, but `out` on {out.device}")
+        if not torch.can_cast(dtype, out.dtype):
+            raise RuntimeError(f"{call.name} cannot cast its result from {dtype} to {out.dtype}")
+        if out.shape != shape and out.numel():
+            raise RuntimeError(f"{call.name} has a result of shape {tuple(shape)}, but `out` has {tuple(out.shape)}")
+    for out, _ in outs:
+        if out.shape != shape:
+            out.resize_(shape)
+
+
+def _into(call: Call, task: Task, operands: Sequence[Any], device: torch.device) -> Sequence[Tensor]:
+    tensors, dtypes = tensors_among(operands), task.result_dtypes()
+    _check_out(call, tensors, dtypes, device)
+    if (
+        [getattr(out, "dtype", None) for out in call.out] == dtypes
+        and can_bypass_dispatcher([*tensors, *call.out])
+        and not is_differentiated(tensors)
+        and all(can_write_to(out, tensors) for out in call.out)
+    ):
+        torch.autograd.graph.increment_version(call.out)
+        return compute(task, operands, call.out)
+    results = zip(call.out, evaluate(task, operands), strict=True)
+    return [result if out is None else out.copy_(result) for out, result in results]
+
+
+def run(call: Call) -> Any:
+    definition, operands = call.kernel.definition, [_as_operand(call.name, x) for x in call.operands]
+    tensors = tensors_among(operands)
+    if not tensors:
+        raise TypeError(f"{call.name} needs a tensor among its operands to write to a tensor")
+    if unknown := call.options.keys() - {"dtype"}:
+        raise TypeError(f"{call.name} does not take `{min(unknown)}` with tensors")
+    device = common_device(call.name, tensors)
+    if call.backend not in (None, device.type):
+        raise ValueError(f"{call.name} runs tensors where they are, on {device}, and not on {call.backend!r}")
+    dtype = call.options.get("dtype")
+    task = Task(call.kernel, result_type(definition, operands, dtype))
+    if task.result.is_float:  # an operator's Scalar holds only 64 bits
+        operands = [float(x) if type(x) is int and abs(x) >> 63 else x for x in operands]
+    if call.out:
+        results = _into(call, task, operands, device)
+    elif dtype is not None:
+        results = evaluate(task, operands)
+    elif autocast_widens(definition, task.result, device) and torch.is_autocast_enabled("cuda"):
+        results = evaluate(Task(call.kernel, Type.F32), operands)
+    elif can_bypass_dispatcher(tensors) and not is_differentiated(tensors):
+        results = compute(task, operands)
+        remember(task, operands, device)
+    else:
+        results = evaluate(task, operands)
+    return results[0] if len(results) == 1 else tuple(results)

@@ -1,0 +1,70 @@
+"""Runs a task on tensors that are plain memory, with no regard to autograd."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from lanewise.arrays.tensors.launchers import launcher
+from lanewise.arrays.tensors.layouts import common_device, is_expanded, new_results
+from lanewise.arrays.tensors.tasks import Task
+
+PLAIN_CLASSES = (Tensor, torch.nn.Parameter)
+
+
+def tensors_among(operands: Sequence[Any]) -> list[Tensor]:
+    return [x for x in operands if isinstance(x, Tensor)]
+
+
+def _is_memory(x: Tensor) -> bool:
+    try:  # meta tensors and symbolic zeros lie at address 0, and wrappers have no address
+        return type(x) in PLAIN_CLASSES and x.data_ptr() != 0 and not x.is_neg()
+    except RuntimeError:
+        return False
+
+
+def can_bypass_dispatcher(tensors: Sequence[Tensor]) -> bool:
+    """Whether the tensors are what their memory holds, and no mode, tracer or transform wants to see the call."""
+    return not (
+        torch._C._len_torch_dispatch_stack()
+        or torch._C._is_torch_function_mode_enabled()
+        or torch._C._are_functorch_transforms_active()
+        or torch._C._is_tracing()
+    ) and all(map(_is_memory, tensors))
+
+
+def can_write_to(out: Tensor, tensors: Sequence[Tensor]) -> bool:
+    """Whether a loop may write there while it reads `tensors`."""
+    if is_expanded(out) or out.is_inference():
+        return False
+    storage, own = out.untyped_storage(), (out.data_ptr(), out.shape, out.stride(), out.dtype)
+
+    def collides(x: Tensor) -> bool:
+        gap = x.untyped_storage().data_ptr() - storage.data_ptr()
+        shares = -x.untyped_storage().nbytes() < gap < storage.nbytes()
+        return shares and (x.data_ptr(), x.shape, x.stride(), x.dtype) != own
+
+    return not any(map(collides, tensors))
+
+
+def compute(task: Task, operands: Sequence[Any], out: Sequence[Tensor] = ()) -> Sequence[Tensor]:
+    """`out`, if given, has the results' shape, types and device, and passes `can_write_to`."""
+    tensors = tensors_among(operands)
+    device = common_device(task.root.definition.name, tensors)
+    results = out or new_results(tensors, task.result_dtypes(), device)
+    if not results[0].numel():
+        return results
+    if not all(x.data_ptr() for x in tensors):
+        raise RuntimeError(f"{task.root.definition.name} was given a tensor whose storage has been freed")
+    if device.type == "cuda":
+        operands = [x.item() if isinstance(x, Tensor) and x.is_cpu else x for x in operands]
+    run, shape, strides = launcher(task, operands, device), results[0].shape, results[0].stride()
+    alike = all(x.shape == shape and x.stride() == strides for x in (*tensors_among(operands), *results[1:]))
+    if alike and results[0].numel() < run.flat_below and (not out or out[0].is_contiguous()):
+        run.dense(operands, results)
+    else:
+        run.strided(operands, results)
+    return results

@@ -1,0 +1,122 @@
+"""A task compiled for one device, which runs on the tensors' own memory."""
+
+from __future__ import annotations
+
+import functools
+import struct
+import sys
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from lanewise.arrays import host
+from lanewise.arrays.calls import Callee
+from lanewise.arrays.numpy_types import to_dtype
+from lanewise.arrays.tensors.tasks import Task
+from lanewise.compiler.signatures import Signature, specialise
+from lanewise.lang.types import Type
+from lanewise.runtimes import load
+from lanewise.runtimes.cpu.loops import Loop
+from lanewise.runtimes.cpu.pointers import on_addresses
+from lanewise.runtimes.cpu.splitting import LARGE
+from lanewise.runtimes.cpu.threads import get_num_threads
+from lanewise.runtimes.cpu.ufuncs import make_ufunc
+
+_FLOAT32, _FLOAT64 = struct.Struct("f"), struct.Struct("d")
+
+
+def _storage(type_: Type) -> np.dtype[Any]:
+    return to_dtype(Type.U16 if type_ is Type.BF16 else type_)
+
+
+def _as_array(x: Tensor, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Tensor.numpy would forbid resizing the tensor ever after."""
+    strides = tuple(stride * dtype.itemsize for stride in x.stride())
+    interface = {"data": (x.data_ptr(), False), "shape": tuple(x.shape), "strides": strides, "typestr": dtype.str}
+    return np.asarray(SimpleNamespace(__array_interface__=interface | {"version": 3}))
+
+
+def _float32_bytes(number: float) -> bytes:
+    if type(number) is float and (1e-37 < abs(number) < 1e38 or not number):
+        return _FLOAT32.pack(number)
+    if -(1 << 53) < number < 1 << 53 and type(number) is int:
+        return _FLOAT32.pack(number)
+    return Type.F32.encode(number).to_bytes(4, sys.byteorder)  # slow, but it neither overflows nor flushes
+
+
+def _packer(type_: Type) -> Callable[[Any], bytes]:
+    if type_.is_float:
+        return _FLOAT64.pack if type_ is Type.F64 else _float32_bytes
+    return lambda number: _storage(type_).type(number).tobytes()
+
+
+def _threads() -> int:
+    return min(torch.get_num_threads(), get_num_threads())
+
+
+class CpuLauncher:
+    """`flat(count, *arguments)` takes addresses, and numbers that `packers` have made into bytes."""
+
+    flat_below = LARGE
+
+    def __init__(self, kernel: Callee, signature: Signature, numbers: tuple[bool, ...]) -> None:
+        loop = Loop(specialise(kernel.definition, signature))
+        dtypes = self._dtypes = [_storage(type_) for type_ in loop.types]
+        self._ufunc = make_ufunc(kernel.definition.name, "", [(dtypes, loop)], lambda *_: dtypes)
+        self.packers = [_packer(type_) for type_ in signature.operands]
+        self.flat = on_addresses(loop, numbers)
+
+    def dense(self, operands: Sequence[Any], results: Sequence[Tensor]) -> None:
+        given = zip(operands, self.packers, strict=True)
+        arguments = [x.data_ptr() if isinstance(x, Tensor) else pack(x) for x, pack in given]
+        self.flat(results[0].numel(), *arguments, *map(Tensor.data_ptr, results))
+
+    def strided(self, operands: Sequence[Any], results: Sequence[Tensor]) -> None:
+        arrays = [
+            _as_array(x, dtype) if isinstance(x, Tensor) else np.frombuffer(self.packers[place](x), dtype)[0]
+            for place, (x, dtype) in enumerate(zip((*operands, *results), self._dtypes, strict=True))
+        ]
+        host.run(self._ufunc, self._dtypes, arrays[: len(operands)], tuple(arrays[len(operands) :]), {}, _threads)
+
+
+class CudaLauncher:
+    """`flat(stream(), count, *arguments)` takes addresses and numbers."""
+
+    flat_below = sys.maxsize
+
+    def __init__(self, kernel: Callee, signature: Signature, numbers: tuple[bool, ...], index: int) -> None:
+        self._cuda = load("cuda")
+        self._launcher = self._cuda.launcher(kernel, signature, numbers, index)
+        self.stream = functools.partial(torch._C._cuda_getCurrentRawStream, index)
+        self.flat = self._launcher.flat
+
+    def dense(self, operands: Sequence[Any], results: Sequence[Tensor]) -> None:
+        arguments = [x.data_ptr() if isinstance(x, Tensor) else x for x in (*operands, *results)]
+        self.flat(self.stream(), results[0].numel(), *arguments)
+
+    def strided(self, operands: Sequence[Any], results: Sequence[Tensor]) -> None:
+        view = self._cuda.View
+        views = [view(x.data_ptr(), x.shape, x.stride()) if isinstance(x, Tensor) else x for x in (*operands, *results)]
+        self._launcher.strided(self.stream(), results[0].shape, views)
+
+
+def launcher(task: Task, operands: Sequence[Any], device: torch.device) -> CpuLauncher | CudaLauncher:
+    kernel = task.kernel
+    key = (
+        "torch",
+        device,
+        task.result,
+        task.unrounded,
+        *[x.dtype if isinstance(x, Tensor) else None for x in operands],
+    )
+    if key not in kernel.compiled:
+        form = kernel, task.signature(operands), tuple(not isinstance(x, Tensor) for x in operands)
+        kernel.compiled.setdefault(
+            key, CudaLauncher(*form, device.index) if device.type == "cuda" else CpuLauncher(*form)
+        )
+    return kernel.compiled[key]

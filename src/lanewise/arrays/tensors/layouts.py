@@ -1,0 +1,39 @@
+# mypy: allow-untyped-calls
+"""Where a call's results go, and how they are laid out. Real and fake tensors follow the same rules."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+
+def common_device(name: str, tensors: Sequence[Tensor]) -> torch.device:
+    """A 0-d CPU tensor goes with any device."""
+    devices = {x.device for x in tensors if x.dim() or not x.is_cpu} or {tensors[0].device}
+    if len(devices) > 1:
+        raise RuntimeError(f"{name} has tensors on different devices: {', '.join(sorted(map(str, devices)))}")
+    (device,) = devices
+    if device.type not in ("cpu", "cuda", "meta"):
+        raise TypeError(f"{name} has no back end for {device.type} tensors: move them to the CPU or to CUDA")
+    return device
+
+
+def common_shape(tensors: Sequence[Tensor]) -> torch.Size:
+    # torch.broadcast_shapes is written in Python, and its first call imports SymPy.
+    return tensors[0].shape if len(tensors) == 1 else torch.broadcast_tensors(*tensors)[0].shape
+
+
+def is_expanded(x: Tensor) -> bool:
+    """Whether an axis repeats one element."""
+    return not x.is_contiguous() and any(step == 0 and size > 1 for size, step in zip(x.shape, x.stride(), strict=True))
+
+
+def new_results(tensors: Sequence[Tensor], dtypes: Sequence[torch.dtype], device: torch.device) -> list[Tensor]:
+    """They take their order of axes from the first tensor that is not broadcast."""
+    shape = common_shape(tensors)
+    for x in tensors:
+        if x.shape == shape and not is_expanded(x):
+            return [torch.empty_like(x, dtype=dtype, device=device) for dtype in dtypes]
+    return [torch.empty(shape, dtype=dtype, device=device) for dtype in dtypes]

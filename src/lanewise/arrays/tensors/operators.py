@@ -1,0 +1,159 @@
+# mypy: allow-untyped-calls
+"""The one PyTorch operator that stands for every kernel, and its derivatives.
+
+`register_autograd` would give it a forward-mode derivative of zero, so a Function is its autograd kernel.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.autograd import forward_ad
+
+from lanewise.arrays.tensors.computing import can_bypass_dispatcher, compute, tensors_among
+from lanewise.arrays.tensors.layouts import common_device, new_results
+from lanewise.arrays.tensors.promotion import DTYPES
+from lanewise.arrays.tensors.tasks import Step, Task
+
+_LIBRARY = torch.library.Library("lanewise", "DEF")
+_LIBRARY.define(
+    "apply(str kernel, Tensor[] tensors, Scalar[] numbers, int[] number_places, ScalarType dtype, int[] unrounded)"
+    " -> Tensor[]",
+    tags=(torch.Tag.pt2_compliant_tag,),
+)
+
+
+def _call_operator(task: Task, operands: Sequence[Any]) -> Sequence[Tensor]:
+    places = [place for place, x in enumerate(operands) if not isinstance(x, Tensor)]
+    numbers, dtype = [operands[place] for place in places], DTYPES[task.result]
+    return torch.ops.lanewise.apply.default(task.name, tensors_among(operands), numbers, places, dtype, task.unrounded)
+
+
+def _unpack(
+    name: str, tensors: list[Tensor], numbers: list[Any], places: list[int], dtype: torch.dtype, unrounded: list[int]
+) -> tuple[Task, list[Any]]:
+    operands = list(tensors)
+    for place, number in zip(places, numbers, strict=True):
+        operands.insert(place, number)
+    return Task.named(name, dtype, unrounded), operands
+
+
+def is_differentiated(tensors: Sequence[Tensor]) -> bool:
+    """Whether autograd may have to record a call."""
+    return forward_ad._current_level >= 0 or (torch.is_grad_enabled() and any(x.requires_grad for x in tensors))
+
+
+def evaluate(task: Task, operands: Sequence[Any]) -> Sequence[Tensor]:
+    """The results, by the shortest way that autograd, transforms, modes and subclasses allow."""
+    if torch._C._are_functorch_transforms_active():
+        return _Elementwise.apply(task, *operands)
+    tensors = tensors_among(operands)
+    if not can_bypass_dispatcher(tensors):
+        return _call_operator(task, operands)
+    return _record(task, *operands) if is_differentiated(tensors) else compute(task, operands)
+
+
+def _saved_operands(context: Any) -> list[Any]:
+    saved = iter(context.saved_tensors)
+    return [next(saved) if number is None else number for number in context.numbers]
+
+
+def _is_old_batch(vector: Tensor) -> bool:
+    """`is_grads_batched` and `jacobian(vectorize=True)` use an older vmap, which takes no rule from Python."""
+    return torch._C._functorch.is_legacy_batchedtensor(vector)
+
+
+def _by_products(task: Task, operands: Sequence[Any], terms: Sequence[tuple[Step, Tensor]]) -> list[Tensor]:
+    """The sum of each step's partial derivatives times its vector, by PyTorch's own operators."""
+    rows = [[p * vector for p in evaluate(task.then(step, ()), [*operands, 1])] for step, vector in terms]
+    return [sum(column[1:], column[0]) for column in zip(*rows, strict=True)]
+
+
+class _Elementwise(torch.autograd.Function):
+    """Its arguments are a Task and the operands. Each derivative is another Task, and so has derivatives too."""
+
+    @staticmethod
+    def forward(task: Task, *operands: Any) -> tuple[Tensor, ...]:
+        if can_bypass_dispatcher(tensors_among(operands)):
+            return tuple(compute(task, operands))
+        with torch._C._AutoDispatchBelowAutograd():
+            return tuple(_call_operator(task, operands))
+
+    @staticmethod
+    def setup_context(context: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
+        context.task, *operands = inputs
+        context.numbers = [None if isinstance(x, Tensor) else x for x in operands]
+        context.floats = [result.is_floating_point() for result in output]
+        context.save_for_backward(*tensors_among(operands))
+        context.save_for_forward(*tensors_among(operands))
+        context.set_materialize_grads(False)  # zeros for an unused result would meet its infinite partials
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor | None) -> tuple[Tensor | None, ...]:
+        task, operands = context.task, _saved_operands(context)
+        positions = tuple(place for place, needed in enumerate(context.needs_input_grad[1:]) if needed)
+        given = {place: g for place, g in enumerate(gradients) if g is not None and context.floats[place]}
+        if not given:
+            return (None,) * (1 + len(operands))
+        if any(map(_is_old_batch, given.values())):
+            found: Sequence[Tensor] = _by_products(
+                task, operands, [(Step(positions, (r,)), g) for r, g in given.items()]
+            )
+        else:
+            shape, dtype = next(iter(given.values())).shape, DTYPES[task.result]
+            wanted = [operands[position] for position in positions]
+            unrounded = [place for place, x in enumerate(wanted) if x.shape != shape or x.dtype != dtype]
+            found = evaluate(task.then(Step(positions, tuple(given)), unrounded), [*operands, *given.values()])
+        by_position = dict(zip(positions, found, strict=True))
+        # Autograd sums a broadcast operand's gradient, and only then rounds it to the operand's type.
+        return None, *map(by_position.get, range(len(operands)))
+
+    @staticmethod
+    def jvp(context: Any, _: None, *tangents: Tensor | None) -> tuple[Tensor | None, ...]:
+        # An outer jvp sees Functions here, but none of PyTorch's operators: one would make its derivative zero.
+        task, operands = context.task, _saved_operands(context)
+        given = {place: tangent for place, tangent in enumerate(tangents) if tangent is not None}
+        if not any(context.floats):
+            return (None,) * len(context.floats)
+        if any(map(_is_old_batch, given.values())):
+            found: Sequence[Tensor] = _by_products(task, operands, [(Step((p,)), t) for p, t in given.items()])
+        else:
+            found = evaluate(task.then(Step(tuple(given)), task.unrounded), [*operands, *given.values()])
+        return tuple(tangent if is_float else None for tangent, is_float in zip(found, context.floats, strict=True))
+
+    @staticmethod
+    def vmap(_: Any, axes: tuple[int | None, ...], task: Task, *operands: Any) -> tuple[Any, ...]:
+        given = list(zip(operands, axes[1:], strict=True))
+        rank = max(x.dim() - (axis is not None) for x, axis in given if isinstance(x, Tensor))
+
+        def batch_first(x: Any, axis: int | None) -> Any:
+            return x if axis is None else x.movedim(axis, 0)[:, *[None] * (rank + 1 - x.dim())]
+
+        return tuple(evaluate(task, [batch_first(*both) for both in given])), 0
+
+
+_record = super(torch.autograd.Function, _Elementwise).apply
+"""`apply` outside functorch, less the Python wrapper that inspects `forward` at each call."""
+
+
+def _with_autograd(*arguments: Any) -> list[Tensor]:
+    task, operands = _unpack(*arguments)
+    if is_differentiated(tensors_among(operands)):
+        return list(_Elementwise.apply(task, *operands))
+    with torch._C._AutoDispatchBelowAutograd():
+        return torch.ops.lanewise.apply.default(*arguments)
+
+
+def _without_data(*arguments: Any) -> list[Tensor]:
+    task, operands = _unpack(*arguments)
+    tensors = tensors_among(operands)
+    return new_results(tensors, task.result_dtypes(), common_device(task.root.definition.name, tensors))
+
+
+_LIBRARY.impl("apply", _with_autograd, "Autograd")
+for _key in ("CPU", "CUDA"):
+    _LIBRARY.impl("apply", lambda *arguments: list(compute(*_unpack(*arguments))), _key)
+torch.library.register_fake("lanewise::apply", _without_data, lib=_LIBRARY)
