@@ -1,4 +1,4 @@
-"""Real numpy.ufunc objects, made through NumPy's C API table. No other file touches that API."""
+"""Real numpy.ufunc objects, made through NumPy's C API table."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from ctypes import POINTER, PYFUNCTYPE, c_char_p, c_int, c_void_p, py_object
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy._core import _multiarray_umath  # type: ignore[attr-defined]
 
+from lanewise.runtimes.cpu.c_api import UFUNC_API, python_api
 from lanewise.runtimes.cpu.loops import Loop
 
 DTypes: TypeAlias = Sequence[np.dtype[Any]]
@@ -17,18 +17,11 @@ Promoter: TypeAlias = Callable[[list[type | None], list[type | None]], DTypes | 
 """From the DType classes of a call's operands, and those that the caller fixed, to a loop's dtypes."""
 
 
-def _python_api(name: str, *signature: Any) -> Any:
-    # A prototype of our own: other libraries change the argtypes of the shared one.
-    return PYFUNCTYPE(*signature)((name, ctypes.pythonapi))
-
-
-_new_capsule = _python_api("PyCapsule_New", py_object, c_void_p, c_char_p, c_void_p)
-_keep = _python_api("Py_IncRef", None, py_object)
-_capsule_pointer = _python_api("PyCapsule_GetPointer", POINTER(c_void_p), py_object, c_char_p)
-_API = _capsule_pointer(_multiarray_umath._UFUNC_API, None)
-_from_func_and_data = PYFUNCTYPE(py_object, *[c_void_p] * 3, *[c_int] * 4, c_char_p, c_char_p, c_int)(_API[1])
-_register_loop_for_type = PYFUNCTYPE(c_int, py_object, c_int, *[c_void_p] * 3)(_API[2])
-_add_promoter = PYFUNCTYPE(c_int, py_object, py_object, py_object)(_API[44])
+_new_capsule = python_api("PyCapsule_New", py_object, c_void_p, c_char_p, c_void_p)
+_keep = python_api("Py_IncRef", None, py_object)
+_from_func_and_data = PYFUNCTYPE(py_object, *[c_void_p] * 3, *[c_int] * 4, c_char_p, c_char_p, c_int)(UFUNC_API[1])
+_register_loop_for_type = PYFUNCTYPE(c_int, py_object, c_int, *[c_void_p] * 3)(UFUNC_API[2])
+_add_promoter = PYFUNCTYPE(c_int, py_object, py_object, py_object)(UFUNC_API[44])
 
 _NO_IDENTITY, _NO_IDENTITY_ANY_ORDER = -1, -2
 _FIRST_USER_TYPE = 256
@@ -70,3 +63,7 @@ def make_ufunc(
             _register_loop_for_type(ufunc, max(numbers), loop.function, (c_int * total)(*numbers), loop.data)
     _add_promoter(ufunc, (None,) * total, _new_capsule(_promote, _PROMOTER_CAPSULE, None))
     return ufunc
+
+
+def first_loop(ufunc: Any) -> Loop:
+    return ufunc._owned[-1][0][1]

@@ -52,8 +52,8 @@ class Module:
         yield function
         parameters = ", ".join(map(str, function.parameters))
         attributes = 'nounwind "prefer-vector-width"="512" "probe-stack"="inline-asm"'
-        body = "\n".join(["entry:", *function.allocations, *function.lines, "ret void"])
-        self.add(f"define void @{name}({parameters}) {attributes} {{\n{body}\n}}")
+        body = "\n".join(["entry:", *function.allocations, *function.lines, f"ret {function.result}"])
+        self.add(f"define {function.result.type} @{name}({parameters}) {attributes} {{\n{body}\n}}")
 
 
 class Function:
@@ -62,6 +62,7 @@ class Function:
         self.allocations: list[str] = []
         self.lines: list[str] = []
         self.block = "entry"
+        self.result = Operand("void", "")
         self._numbers = itertools.count()
         self.parameters = [self._fresh(type_) for type_ in types]
 
@@ -100,15 +101,17 @@ class Function:
     def store(self, value: Operand, pointer: Operand, index: Operand | int = 0) -> None:
         self.lines.append(f"store {value}, {self.offset(pointer, index, value.type)}, align 1")
 
-    def call(self, callee: str, *args: Operand) -> None:
-        self.lines.append(f"call void {callee}({', '.join(map(str, args))})")
+    def call(self, type_: str, callee: str, *args: Operand) -> Operand:
+        result, call = self._fresh(type_), f"call {type_} {callee}({', '.join(map(str, args))})"
+        self.lines.append(call if type_ == "void" else f"{result.name} = {call}")
+        return result
+
+    def call_address(self, type_: str, address: Operand, *args: Operand) -> Operand:
+        return self.call(type_, self.cast("inttoptr", address, "ptr").name, *args)
 
     def intrinsic(self, type_: str, name: str, *args: Operand) -> Operand:
         self.module.add(f"declare {type_} @llvm.{name}({', '.join(arg.type for arg in args)})")
-        result = self._fresh(type_)
-        call = f"call {type_} @llvm.{name}({', '.join(map(str, args))})"
-        self.lines.append(call if type_ == "void" else f"{result.name} = {call}")
-        return result
+        return self.call(type_, f"@llvm.{name}", *args)
 
     def _labels(self, count: int) -> list[str]:
         return [f"b{next(self._numbers)}" for _ in range(count)]

@@ -18,7 +18,7 @@ MOST_OPERANDS = 64  # NumPy's limit, results included
 _BUFFER_BYTES = 32768
 _CACHE_LINE = 64
 _ALIGN_FROM = 2048  # elements; below this, a partial first block costs more than split stores do
-_DEFAULT_MXCSR = 0x1F80
+_DEFAULT_MXCSR, _MXCSR_FLAGS = 0x1F80, 0x3F
 
 
 class _Plan(NamedTuple):
@@ -50,14 +50,29 @@ def _print_copy(module: Module) -> None:
                 state[:] = (f.binary("add", done, 1), f.offset(to, target_stride), f.offset(from_, source_stride))
 
 
+def _print_fill(module: Module) -> None:
+    """Repeats one element over whole cache lines."""
+    with module.function("fill", "ptr", "ptr", "i64", "i64") as f:
+        target, source, count, size = f.parameters
+        for width in (8, 4, 2, 1):
+            with f.when(f.compare("eq", size, width)), f.loop(f.binary("mul", count, size), i64(0)) as state:
+                one, lanes = f.load(f"<1 x i{8 * width}>", source), _CACHE_LINE // width
+                line = f.let(
+                    f"<{lanes} x i{8 * width}>", f"shufflevector {one}, {one}, <{lanes} x i32> zeroinitializer"
+                )
+                f.store(line, f.offset(target, state[0]))
+                state[0] = f.binary("add", state[0], _CACHE_LINE)
+
+
 @contextmanager
 def _default_modes(f: Function, instruction_set: InstructionSet) -> Iterator[None]:
     """Rounds to nearest and keeps subnormals. Restores the flags too, which NumPy would make warnings of."""
     if instruction_set.architecture == "x86_64":
         saved, default = f.stack(4), f.stack(4)
         f.intrinsic("void", "x86.sse.stmxcsr", saved)
-        f.store(Operand("i32", str(_DEFAULT_MXCSR)), default)
-        f.intrinsic("void", "x86.sse.ldmxcsr", default)
+        with f.when(f.compare("ne", f.binary("and", f.load("i32", saved), ~_MXCSR_FLAGS), _DEFAULT_MXCSR)):
+            f.store(Operand("i32", str(_DEFAULT_MXCSR)), default)
+            f.intrinsic("void", "x86.sse.ldmxcsr", default)
         yield
         f.intrinsic("void", "x86.sse.ldmxcsr", saved)
     else:
@@ -91,7 +106,7 @@ class _Driver:
         self.f.store(advance, self.body_advances, place)
 
     def _run(self, body: Operand, blocks: Operand) -> None:
-        self.f.call(self.f.cast("inttoptr", body, "ptr").name, self.body_pointers, self.body_advances, blocks)
+        self.f.call_address("void", body, self.body_pointers, self.body_advances, blocks)
 
     def _whole_blocks(self, count: Operand) -> Operand:
         return self.f.binary("and", count, self.f.binary("sub", i64(0), self.plan.block))
@@ -116,7 +131,7 @@ class _Driver:
         in_any_order = f.binary("and", f.compare("ne", self.plan.picks, 0), f.compare("eq", result_stride, 0))
         worth_it = f.binary("and", f.compare("eq", stride, size), f.compare("sgt", self.length, block))
         with f.when(f.binary("and", in_any_order, worth_it), i64(0)) as done:
-            f.call("@copy", self.buffer, size, total, i64(0), block, size)
+            f.call("void", "@fill", self.buffer, total, block, size)
             for place, advance in enumerate((i64(0), f.binary("mul", block, size), i64(0))):
                 self._pass(place, items if place == 1 else self.buffer, advance)
             self._run(self.plan.body, self._blocks(self.length))
@@ -182,16 +197,18 @@ class _Driver:
             with f.when(f.binary("and", buffered, f.compare("slt", place, self.plan.inputs))):
                 # Spare lanes repeat a real element, so that they take no rare path of their own.
                 with f.when(f.binary("or", partial, repeats)):
-                    f.call("@copy", slot, size, pointer, i64(0), block, size)
-                f.call("@copy", slot, size, pointer, stride, f.select(repeats, i64(0), count), size)
+                    f.call("void", "@fill", slot, pointer, block, size)
+                with f.when(f.binary("and", f.compare("ne", stride, 0), f.compare("ne", count, 1))):
+                    f.call("void", "@copy", slot, size, pointer, stride, count, size)
         self._run(self.plan.body, f.select(partial, i64(1), self._blocks(count)))
         with f.count(self.plan.inputs, self.plan.operands) as place:
             pointer, stride, size, slot, buffered = locate(place)
             with f.when(buffered):
-                f.call("@copy", pointer, stride, slot, size, count, size)
+                f.call("void", "@copy", pointer, stride, slot, size, count, size)
 
 
 def print_driver(module: Module, instruction_set: InstructionSet) -> None:
     _print_copy(module)
+    _print_fill(module)
     with module.function("drive", "ptr", "ptr", "ptr", "ptr") as f, _default_modes(f, instruction_set):
         _Driver(f).run()
