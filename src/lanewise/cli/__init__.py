@@ -7,13 +7,14 @@ import sys
 
 import typer
 
-from lanewise.cli import looking, verifying
+from lanewise.cli import exporting, looking, verifying
 from lanewise.runtimes import BackendError
 
 app = typer.Typer(help=sys.modules["lanewise"].__doc__, no_args_is_help=True, add_completion=False)
 app.command("eval", context_settings={"ignore_unknown_options": True})(looking.evaluate)  # -3.5 is no option
 app.command("list")(looking.list_functions)
 app.command("backends")(looking.list_backends)
+app.command("export")(exporting.export)
 app.command("verify")(verifying.verify)
 
 

@@ -61,5 +61,5 @@ class C(CFamily):
     def chunk(self, type_: Type) -> tuple[str, int]:
         return self.type(type_), 1
 
-    def pack_chunk(self, type_: Type, entries: Sequence[str]) -> str:
-        return entries[0]
+    def pack_vector(self, type_: Type, components: Sequence[str]) -> str:
+        return components[0]

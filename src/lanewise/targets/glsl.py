@@ -25,7 +25,7 @@ class Glsl(ShaderLanguage):
     }
 
     def vector(self, type_: Type, lanes: int) -> str:
-        return f"{_LETTERS[type_]}vec{lanes}"
+        return f"{_LETTERS[type_]}vec{lanes}" if lanes > 1 else self.type(type_)
 
     def literal(self, type_: Type, pattern: int) -> str:
         text = super().literal(type_, pattern)
@@ -46,9 +46,6 @@ class Glsl(ShaderLanguage):
 
     def declare(self, variable: Variable) -> str:
         return "highp " * (variable.type in _WITH_PRECISION) + super().declare(variable)
-
-    def chunk(self, type_: Type) -> tuple[str, int]:
-        return self.vector(type_, 4), 4
 
     def array(self, table: Variable, length: int, rows: str) -> str:
         return f"const {self.declare(table)}[{length}] = {table.type}[{length}](\n{rows}\n);"

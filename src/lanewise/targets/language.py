@@ -47,6 +47,7 @@ class Language(ABC):
     opening: ClassVar[Sequence[str]] = ()
     """The first lines of every function."""
     qualifiers = ""
+    overloadable = ""
     table_qualifiers = "const "
 
     on_floats: ClassVar[Mapping[str, str]] = {
@@ -151,13 +152,20 @@ class Language(ABC):
         """What a variable of that struct is initialised with."""
         return f"{struct}({', '.join(values)})"
 
+    def vector(self, type_: Type, lanes: int) -> str:
+        """The type of that many values, which may be one."""
+        return f"{self.types[type_]}{lanes if lanes > 1 else ''}"
+
+    def component(self, vector: str, lane: int) -> str:
+        return f"{vector}.{'xyzw'[lane]}"
+
+    def pack_vector(self, type_: Type, components: Sequence[str]) -> str:
+        return self.pack(self.vector(type_, len(components)), components)
+
     def chunk(self, type_: Type) -> tuple[str, int]:
         """The type that a table's rows are stored and read in, and how many entries it holds."""
         count = CHUNK_BYTES // type_.size
-        return f"{self.types[type_]}{count}", count
-
-    def pack_chunk(self, type_: Type, entries: Sequence[str]) -> str:
-        return self.pack(self.chunk(type_)[0], entries)
+        return self.vector(type_, count), count
 
     def array(self, table: Variable, length: int, rows: str) -> str:
         return f"{self.table_qualifiers}{self.declare(table)}[{length}] = {{\n{rows}\n}};"

@@ -24,6 +24,7 @@ class OpenCL(CFamily):
     }
     opening = ("#pragma OPENCL FP_CONTRACT OFF",)
     qualifiers = "static inline "
+    overloadable = "__attribute__((overloadable)) "
     table_qualifiers = "__constant "
 
     on_floats: ClassVar[Mapping[str, str]] = {
@@ -39,5 +40,12 @@ class OpenCL(CFamily):
             return self.convert(source, target)
         return f"as_{self.type(target)}({{0}})"
 
-    def pack_chunk(self, type_: Type, entries: Sequence[str]) -> str:
-        return f"({self.chunk(type_)[0]})({', '.join(entries)})"
+    def vector(self, type_: Type, lanes: int) -> str:
+        return super().vector(Type.I32 if type_ is Type.BOOL and lanes > 1 else type_, lanes)
+
+    def component(self, vector: str, lane: int) -> str:
+        return f"{vector}.s{lane:x}"
+
+    def pack_vector(self, type_: Type, components: Sequence[str]) -> str:
+        """In a vector, true is -1, as OpenCL's own comparisons have it."""
+        return f"{'-' * (type_ is Type.BOOL)}({self.vector(type_, len(components))})({', '.join(components)})"

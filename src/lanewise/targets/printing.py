@@ -20,13 +20,13 @@ _PLACEHOLDER = re.compile(r"(\(|, |^)?\{(\d)\}(?=(\)|,|$)?)")
 
 
 def _is_atom(expression: str) -> bool:
-    """Whether it binds tighter than any operator: a name, a number, a call or a member."""
+    """Whether it needs no brackets as an operand: a name, a number, a call or a cast."""
     depth = 0
     for letter in expression:
         depth += (letter in "([") - (letter in ")]")
         if letter == " " and not depth:
             return False
-    return expression[0] not in "-!~("
+    return expression[0] != "-"
 
 
 def _fill(template: str, args: Sequence[str]) -> str:
@@ -50,15 +50,15 @@ class Source:
         self.language = language
         self.tables = tables or Tables()
         self.private = private
-        self._parts: list[str] = []
+        self.parts: list[str] = []
         self._names: dict[Hashable, str] = {}
 
     def __str__(self) -> str:
-        return "\n\n".join(filter(None, [self.language.preamble, *self._parts])) + "\n"
+        return "\n\n".join(filter(None, [self.language.preamble, *self.parts])) + "\n"
 
     def add(self, text: str) -> None:
         """Appends any text."""
-        self._parts.append(text)
+        self.parts.append(text)
 
     def _add_code(self, code: str) -> None:
         for name in dict.fromkeys(re.findall(r"\$(\w+)", code)):
@@ -85,6 +85,12 @@ class Source:
         name = f"{identifier(program.name)}_{program.working.name.lower()}"
         return self.define(program, name, lambda name: self._function(name, self.language.lower(program)))
 
+    def struct(self, name: str, types: Sequence[str]) -> None:
+        """Appends the struct for several results, unless it is there."""
+        text = self.language.struct(name, [Variable(type_, f"r{place}") for place, type_ in enumerate(types)])
+        if text not in self.parts:
+            self.add(text)
+
     def result_type(self, name: str, program: Program) -> str:
         return f"{name}_results" if len(program.results) > 1 else self.language.type(program.result_types[0])
 
@@ -98,8 +104,7 @@ class Source:
         body.run(schedule(program))
         values = [body.values[place] for place in program.results]
         if len(values) > 1:
-            members = [Variable(language.type(t), f"r{place}") for place, t in enumerate(program.result_types)]
-            self.add(language.struct(result, members))
+            self.struct(result, [language.type(type_) for type_ in program.result_types])
             values = [body.bind(result, language.pack(result, values))]
         head = language.head(Variable(result, name), [*parameters, *self.tables.parameters])
         lines = [*language.opening, *body.lines, f"return {values[0]};"]

@@ -44,7 +44,7 @@ class Tables:
         start = reader.once((table, index), language.type(Type.I32), f"({row}) * {per_row}" if per_row > 1 else row)
         value = self.load(reader, table, f"{start} + {chunk}" if chunk else start)
         if width > 1:
-            value = f"{reader.once((table, index, chunk), chunk_type, value)}.{'xyzw'[entry]}"
+            value = language.component(reader.once((table, index, chunk), chunk_type, value), entry)
         return value if stored is table.type else language.bitcast(stored, table.type).format(value)
 
     def stored_type(self, table: Table) -> Type:
@@ -58,7 +58,7 @@ class Tables:
 
         def declaration(name: str) -> str:
             rows = [
-                [language.pack_chunk(stored, [language.literal(stored, x) for x in xs]) for xs in _chunks(row, width)]
+                [language.pack_vector(stored, [language.literal(stored, x) for x in xs]) for xs in _chunks(row, width)]
                 for row in table.rows
             ]
             text = ",\n".join(f"    {', '.join(row)}" for row in rows)

@@ -24,7 +24,7 @@ class Wgsl(ShaderLanguage):
     on_truths: ClassVar[Mapping[str, str]] = {**Language.on_truths, "and": "{0} & {1}", "or": "{0} | {1}"}
 
     def vector(self, type_: Type, lanes: int) -> str:
-        return f"vec{lanes}<{self.type(type_)}>"
+        return f"vec{lanes}<{self.type(type_)}>" if lanes > 1 else self.type(type_)
 
     def integer(self, type_: Type, pattern: int) -> str:
         number = type_.decode(pattern)
@@ -50,9 +50,6 @@ class Wgsl(ShaderLanguage):
 
     def struct(self, name: str, members: Sequence[Variable]) -> str:
         return f"struct {name} {{ {', '.join(map(self.declare, members))} }}"
-
-    def chunk(self, type_: Type) -> tuple[str, int]:
-        return self.vector(type_, 4), 4
 
     def array(self, table: Variable, length: int, rows: str) -> str:
         return f"const {table.name} = array<{table.type}, {length}>(\n{rows}\n);"
