@@ -1,11 +1,15 @@
-"""The error function.
+"""The error function and its complement.
 
 erf is odd, and rounds to 1 within the table's last piece. With a = |x|, the table holds erf(a) - min(a, KNEE).
 That is small beside erf, so its rounding errors hardly show, and no hi + lo arithmetic is needed.
+
+erfc(a) is a Gaussian tail, and erfc(-a) = 2 - erfc(a).
 """
 
 from fractions import Fraction
 
+from lanewise.catalog.normal.bells import erf_slope, true_erf_slope
+from lanewise.catalog.normal.tails import Tail
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     SPECIAL,
@@ -48,10 +52,26 @@ def erf_pieces(fit: Fitter) -> Rows:
     return [row(piece) for piece in layout.pieces(fit.type)]
 
 
-@kernel(Facts(lambda m, x: m.erf(x), SPECIAL, usual=[(-4, 4)], within=(-1, 1), symmetry="odd"))
+@kernel(
+    Facts(lambda m, x: m.erf(x), SPECIAL, usual=[(-4, 4)], within=(-1, 1), symmetry="odd", slopes=[true_erf_slope]),
+    derivative=lambda x: erf_slope(x),
+)
 def erf(x: Float) -> Float:
     """The integral of 2/√π·exp(-t²) from 0 to x."""
     layout = by_type(x, **_FITS).layout
     a = at_most(abs(x), layout.end)
     index, t = layout.locate(a)
     return flip_sign(at_most(a, by_type(x, **_KNEES)) + polynomial(t, erf_pieces.row(index)), x)
+
+
+_COMPLEMENT = Tail("erfc", lambda m, a: m.erfc(a), deviation=0.7071, float32=5, float64=11)
+
+
+@kernel(
+    Facts(lambda m, x: m.erfc(x), SPECIAL, usual=[(-4, 6)], within=(0, 2), slopes=[lambda m, x: -true_erf_slope(m, x)]),
+    derivative=lambda x: -erf_slope(x),
+)
+def erfc(x: Float) -> Float:
+    """1 - erf(x), accurate where erf(x) is near 1."""
+    sign = flip_sign(x.like(1), x)
+    return _COMPLEMENT(abs(x), times=lambda _: sign, plus=1 - sign)

@@ -1,0 +1,66 @@
+"""GELU itself, x·Φ(x).
+
+With a = |x|, it is max(x, 0) - a·Φ(-a), in which nothing cancels. Its slope at -a is Φ(-a) - a·φ(a), and at a
+is 1 less that. Divided by the distance to its one root, that slope is a Gaussian tail like Φ(-a).
+"""
+
+import functools
+
+from lanewise.catalog.gelus.sigmoid_forms import gelu_tanh
+from lanewise.catalog.gelus.troughs import near_trough, step
+from lanewise.catalog.normal.bells import density, true_density, within_bell
+from lanewise.catalog.normal.distribution import LOWER_TAIL, true_ndtr
+from lanewise.catalog.normal.tails import Tail
+from lanewise.dispatch import kernel
+from lanewise.lang import ACTIVATION, Facts, Fitter, Float, Real, Rows, at_least, flip_sign, mad, table
+
+_VANISHED = 100  # the true values are taken no further down, since -∞·0 is NaN
+
+
+def _true_gelu(m: Real, x: Real) -> Real:
+    x = max(x, m.mpfr(-_VANISHED))
+    return x * true_ndtr(m, x)
+
+
+def _true_slope(m: Real, x: Real) -> Real:
+    x = min(max(x, m.mpfr(-_VANISHED)), m.mpfr(_VANISHED))
+    return true_ndtr(m, x) + x * true_density(m, x)
+
+
+@functools.cache
+def _true_root(m: Real) -> Real:
+    """The size of the x at which the slope is 0, by Newton's method."""
+    x = m.mpfr(-0.75)
+    for _ in range(6):
+        x -= _true_slope(m, x) / ((2 - x * x) * true_density(m, x))
+    return -x
+
+
+@table
+def gelu_root(fit: Fitter) -> Rows:
+    root = _true_root(fit.m)
+    return [[fit.round(root), root - fit.round(root)]]
+
+
+_SLOPE_TAIL = Tail("gelu_slope", lambda m, a: _true_slope(m, -a) / (_true_root(m) - a), float32=5, float64=11)
+
+
+def _curvature(x: Float) -> Float:
+    return mad(-within_bell(x), within_bell(x), 2) * density(x)
+
+
+@kernel(derivative=_curvature)
+def gelu_slope(x: Float) -> Float:
+    """Φ(x) + x·φ(x)."""
+    root_hi, root_lo = gelu_root.constants(x)
+    return _SLOPE_TAIL(abs(x), times=lambda a: flip_sign(a - root_hi - root_lo, x), plus=step(x))
+
+
+@kernel(
+    Facts(_true_gelu, ACTIVATION, usual=[(-6, 6)], slopes=[_true_slope], slope_scale=near_trough(-0.7517915)),
+    derivative=lambda x: gelu_slope(x),
+    variants={"approximate": {"none": None, "tanh": gelu_tanh}},
+)
+def gelu(x: Float) -> Float:
+    """The Gaussian error linear unit, x·Φ(x). With `approximate="tanh"` it is `gelu_tanh`."""
+    return LOWER_TAIL(abs(x), times=lambda a: -a, plus=at_least(x, -0.0))

@@ -1,0 +1,43 @@
+"""The two bell curves that are the slopes of erf and of the normal distribution.
+
+The square is kept as hi + lo, since the exponential turns its absolute error into a relative one.
+"""
+
+from fractions import Fraction
+
+from lanewise.catalog.elementary.exponential_parts import exp_parts
+from lanewise.catalog.elementary.exponentials import full_value
+from lanewise.dispatch import kernel
+from lanewise.lang import LN2, ROOT_PI, ROOT_TWO, Float, Real, at_least, at_most, exact_product
+
+_VANISHED = 40  # both curves round to 0 beyond this
+
+
+def within_bell(x: Float) -> Float:
+    """x, or a finite stand-in where a bell curve is 0, so that their product is no NaN."""
+    return at_most(at_least(x, -_VANISHED), _VANISHED)
+
+
+def _exp_of_square(x: Float, times: Fraction) -> Float:
+    exponent = exact_product(x * times, x)
+    return full_value(exp_parts(exponent), exponent.hi, octave=LN2)
+
+
+def true_erf_slope(m: Real, x: Real) -> Real:
+    return 2 * m.exp(-x * x) / m.sqrt(m.const_pi())
+
+
+@kernel(derivative=lambda x: -2 * within_bell(x) * erf_slope(x))
+def erf_slope(x: Float) -> Float:
+    """2/√π·exp(-x²)."""
+    return _exp_of_square(x, Fraction(-1)) * (2 / ROOT_PI)
+
+
+def true_density(m: Real, x: Real) -> Real:
+    return m.exp(-x * x / 2) / m.sqrt(2 * m.const_pi())
+
+
+@kernel(derivative=lambda x: -within_bell(x) * density(x))
+def density(x: Float) -> Float:
+    """φ(x), the density of the standard normal distribution."""
+    return _exp_of_square(x, Fraction(-1, 2)) * (1 / (ROOT_TWO * ROOT_PI))
