@@ -1,4 +1,4 @@
-"""`python -m benchmarks.hard_values [NAME...]` finds each function's dearest inputs, as a multiple of the usual cost."""
+"""`python -m benchmarks.hard_values [NAME...]` finds each function's dearest inputs, beside the usual cost."""
 
 from __future__ import annotations
 

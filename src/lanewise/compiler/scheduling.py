@@ -18,16 +18,20 @@ def schedule(program: Program) -> tuple[Step, ...]:
     done = set(range(len(program.parameters)))
 
     def block(wanted: Iterable[int]) -> tuple[Step, ...]:
-        members: set[int] = set()
-        pending = list(wanted)
+        members: dict[int, int] = {}  # each one's turn
+        pending = [(place, place) for place in wanted]
         while pending:
-            place = pending.pop()
-            if place not in done and place not in members:
-                members.add(place)
-                op = program.ops[place]
-                pending += (op.args[0], *split_rarely(op)[2]) if op.kind == "rarely" else op.args
+            place, user = pending.pop()
+            if place in done:
+                continue
+            op = program.ops[place]
+            if place not in members:
+                needed = (op.args[0], *split_rarely(op)[2]) if op.kind == "rarely" else op.args
+                pending += ((arg, place) for arg in needed)
+            # A table's columns would crowd the registers, so each waits for its first use.
+            members[place] = min(members.get(place, user), user) if op.kind == "lookup" else place
         steps = []
-        for place in sorted(members):
+        for place in sorted(members, key=lambda place: (members[place], place)):
             op = program.ops[place]
             steps.append(Step(place, block(split_rarely(op)[1]) if op.kind == "rarely" else ()))
             done.add(place)
