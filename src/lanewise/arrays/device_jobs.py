@@ -17,9 +17,10 @@ from lanewise.lang.ir import Program
 from lanewise.lang.primitives import select
 from lanewise.lang.types import Type
 from lanewise.lang.values import Value, convert
-from lanewise.runtimes.devices import Access, Device, Form, Launch, View
+from lanewise.runtimes.devices import Device, Launch, View
 from lanewise.runtimes.layouts import Strided, merge_axes
 from lanewise.runtimes.queues import Queue
+from lanewise.targets.launches import Access, Form
 
 
 class Job:
@@ -54,7 +55,7 @@ def _plan(places: tuple[Place | None, ...]) -> tuple[tuple[int, ...], Form, Sequ
     def access(place: Place | None, own: tuple[int, ...]) -> Access:
         if place is None:
             return "value"
-        return "dense" if place.offset == 0 and (own == dense or shape == (1,)) else "strided"
+        return "dense" if own == dense or shape == (1,) else "strided"
 
     return shape, Form(len(shape), tuple(map(access, places, strides))), strides
 
@@ -88,7 +89,8 @@ def find_job(call: Call, operands: Sequence[Any], device: Device) -> Job:
 def _signature_on(device: Device, kernel: Callee, operands: Sequence[Any], dtype: Any) -> Signature:
     """The host converts numbers, and its own arrays of a type that the device lacks."""
     definition = kernel.definition
-    given, result = signature_of(definition, operands, dtype)
+    signature = signature_of(definition, operands, dtype)
+    given, result = signature.operands, signature.result
     for type_ in (result, result.working):
         if type_ not in device.types:
             raise missing_type(definition.name, type_, device)

@@ -11,7 +11,7 @@ import os
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,19 +19,10 @@ from numpy.typing import NDArray
 from lanewise.lang.ir import Program
 from lanewise.lang.types import Type
 from lanewise.runtimes import BackendError, load
+from lanewise.targets.launches import Form as Form
 
 Buffer: TypeAlias = Any
 """A back end's own object, which frees its memory when it is dropped, on whichever thread."""
-
-Access: TypeAlias = Literal["value", "dense", "strided"]
-"""One number for all elements; element i at i, from the buffer's start; or by a View's offset and strides."""
-
-
-class Form(NamedTuple):
-    """What a launch's code depends on, beside the program."""
-
-    rank: int
-    accesses: tuple[Access, ...]  # the operands', then the results'
 
 
 class View(NamedTuple):

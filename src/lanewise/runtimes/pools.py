@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import deque
+from typing import NamedTuple
 
 from lanewise.lang.types import Type
 from lanewise.runtimes.devices import Buffer
@@ -12,31 +13,57 @@ _MOST_IDLE = 32
 _IDLE_BYTES = 64 << 20  # and twice the bytes in use, so that the pool empties as the arrays go
 
 
+class Lease:
+    """A buffer that goes back to its pool, if it has one, when the last array on it is dropped."""
+
+    __slots__ = ("_pool", "buffer")
+
+    def __init__(self, buffer: Buffer, pool: Pool | None = None) -> None:
+        self.buffer, self._pool = buffer, pool
+
+    def __del__(self) -> None:
+        if self._pool is not None:
+            self._pool.give_back(self.buffer)
+
+
+class _Entry(NamedTuple):
+    buffer: Buffer
+    type: Type
+    size: int  # in bytes
+
+
 class Pool:
     def __init__(self) -> None:
         self.used_bytes = 0
         self.idle_bytes = 0
-        self._idle: list[tuple[tuple[int, Type], Buffer]] = []  # the oldest first
-        self._returned: deque[tuple[tuple[int, Type], Buffer]] = deque()
+        # Held here too, or a buffer in a cycle of garbage would be finalised along with its lease.
+        self._leased: dict[int, _Entry] = {}
+        self._idle: list[_Entry] = []  # the oldest first
+        self._returned: deque[int] = deque()
         self._lock = threading.Lock()
 
-    def take(self, count: int, type_: Type) -> Buffer | None:
+    def reuse(self, count: int, type_: Type) -> Lease | None:
+        size = count * type_.size
         with self._lock:
             self._settle()
             for place in reversed(range(len(self._idle))):
-                if self._idle[place][0] == (count, type_):
-                    self.idle_bytes -= count * type_.size
-                    self.used_bytes += count * type_.size
-                    return self._idle.pop(place)[1]
+                if self._idle[place].size == size and self._idle[place].type is type_:
+                    self.idle_bytes -= size
+                    return self._lease(self._idle.pop(place))
         return None
 
-    def count_new(self, count: int, type_: Type) -> None:
+    def adopt(self, buffer: Buffer, count: int, type_: Type) -> Lease:
         with self._lock:
-            self.used_bytes += count * type_.size
+            return self._lease(_Entry(buffer, type_, count * type_.size))
 
-    def give_back(self, count: int, type_: Type, buffer: Buffer) -> None:
+    def _lease(self, entry: _Entry) -> Lease:
+        self._leased[id(entry.buffer)] = entry
+        self.used_bytes += entry.size
+        return Lease(entry.buffer, self)
+
+    def give_back(self, buffer: Buffer) -> None:
         """Never waits, since the garbage collector may call it in the middle of another method."""
-        self._returned.append(((count, type_), buffer))
+        self._returned.append(id(buffer))
         if self._lock.acquire(blocking=False):
             try:
                 self._settle()
@@ -51,23 +78,9 @@ class Pool:
 
     def _settle(self) -> None:
         while self._returned:
-            self._idle.append(self._returned.popleft())
-            count, type_ = self._idle[-1][0]
-            self.used_bytes -= count * type_.size
-            self.idle_bytes += count * type_.size
+            entry = self._leased.pop(self._returned.popleft())
+            self._idle.append(entry)
+            self.used_bytes -= entry.size
+            self.idle_bytes += entry.size
         while self._idle and (len(self._idle) > _MOST_IDLE or self.idle_bytes > _IDLE_BYTES + 2 * self.used_bytes):
-            count, type_ = self._idle.pop(0)[0]
-            self.idle_bytes -= count * type_.size
-
-
-class Lease:
-    """A buffer that goes back to its pool, if it has one, when the last array on it is dropped."""
-
-    __slots__ = ("_count", "_pool", "_type", "buffer")
-
-    def __init__(self, buffer: Buffer, pool: Pool | None = None, count: int = 0, type_: Type = Type.U8) -> None:
-        self.buffer, self._pool, self._count, self._type = buffer, pool, count, type_
-
-    def __del__(self) -> None:
-        if self._pool is not None:
-            self._pool.give_back(self._count, self._type, self.buffer)
+            self.idle_bytes -= self._idle.pop(0).size

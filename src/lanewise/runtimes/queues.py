@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import math
 import os
 import threading
@@ -33,8 +34,15 @@ class Queue:
         self._process = os.getpid()
         self._most_elements = _MOST_ELEMENTS_ON_GPU if device.is_gpu else _MOST_ELEMENTS_ON_CPU
         self._backlog = 0.0  # 1 when any of the limits is reached
+        atexit.register(self._drain)
 
-    def _turn(self) -> threading.RLock:
+    def _drain(self) -> None:
+        """A driver that is unloaded in the middle of its work may crash."""
+        if self._backlog and os.getpid() == self._process:
+            self.finish()
+
+    def turn(self) -> threading.RLock:
+        """The lock that gives a thread the device."""
         if os.getpid() != self._process:
             raise BackendError(
                 f"{self.device} was opened before this process forked, and its driver does not survive that; "
@@ -43,15 +51,14 @@ class Queue:
         return self._lock
 
     def allocate(self, count: int, type_: Type) -> Lease:
-        with self._turn():
+        with self.turn():
             if self.pool is None:
                 return Lease(self._new_buffer(count, type_))
-            buffer = self.pool.take(count, type_)
-            if buffer is None:
-                buffer = self._new_buffer(count, type_)
-                self.pool.count_new(count, type_)
+            lease = self.pool.reuse(count, type_)
+            if lease is None:
+                lease = self.pool.adopt(self._new_buffer(count, type_), count, type_)
                 self._backlog += count * type_.size / _MOST_NEW_BYTES
-            return Lease(buffer, self.pool, count, type_)
+            return lease
 
     def _new_buffer(self, count: int, type_: Type) -> Buffer:
         device = self.device
@@ -74,22 +81,22 @@ class Queue:
     def upload(self, source: NDArray[Any], type_: Type) -> Lease:
         """`source` is flat, contiguous and not empty."""
         lease = self.allocate(source.size, type_)
-        with self._turn():
+        with self.turn():
             self.device.write(lease.buffer, source)
             self._add_to_backlog(source.nbytes / _MOST_NEW_BYTES)
         return lease
 
     def read(self, buffer: Buffer, target: NDArray[Any]) -> None:
-        with self._turn():
+        with self.turn():
             self.device.read(buffer, target)
             self._backlog = 0
 
     def compile(self, program: Program, form: Form) -> Launch:
-        with self._turn():
+        with self.turn():
             return self.device.compile(program, form)
 
     def launch(self, launch: Launch, shape: tuple[int, ...], arguments: Sequence[View | np.generic]) -> None:
-        with self._turn():
+        with self.turn():
             launch(shape, arguments)
             self._add_to_backlog(math.prod(shape) / self._most_elements)
 
@@ -99,7 +106,7 @@ class Queue:
             self.finish()
 
     def finish(self) -> None:
-        with self._turn():
+        with self.turn():
             self.device.finish()
             self._backlog = 0
 
