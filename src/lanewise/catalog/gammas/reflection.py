@@ -7,8 +7,9 @@ So D = ±d, and the exponential joins E. No sine is rounded on the way.
 
 from typing import Any, NamedTuple
 
+from lanewise.catalog.exact import rounding
 from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
-from lanewise.lang import Float, Int, Pair, Polynomial, Real, bits, flip_sign, fma, mad, ordered_sum, rarely
+from lanewise.lang import Bool, Float, Int, Pair, Polynomial, Real, bits, flip_sign, fma, mad, ordered_sum, rarely
 
 
 def _arch_curve(m: Any, d: Real) -> Real:
@@ -30,6 +31,11 @@ class Sine(NamedTuple):
         d = mad(-distance, distance, distance)
         d_lo = fma(-distance, distance, distance - d)
         return Sine(Pair(d, d_lo), Pair(d, mad(_CURVE(d), d * d, d_lo)))
+
+
+def is_at_pole(x: Float) -> Bool:
+    """Zero and -inf count."""
+    return (x <= 0) & (x == rounding.round(x))
 
 
 def sine_sign(x: Float) -> Int:

@@ -9,6 +9,7 @@ from typing import Any
 from lanewise.lang import Real
 
 _SERIES_FROM, _SERIES_TERMS = 24, 16  # good for 110 bits
+_EXACT_SUMS = 2200  # bits, from the largest float64 to the smallest
 
 
 @functools.cache
@@ -28,7 +29,7 @@ def polygamma_series(order: int, terms: int) -> list[Fraction]:
 
 def is_pole(m: Any, x: Real) -> bool:
     """Zero and -inf count."""
-    return x <= 0 and x == m.rint_floor(x)
+    return x <= 0 and (m.is_integer(x) or m.is_infinite(x))
 
 
 def log_gamma(m: Any, x: Real) -> Real:
@@ -66,3 +67,51 @@ def root_near(start: Real, f: Callable[[Real], Real], slope: Callable[[Real], Re
     for _ in range(12):
         start -= f(start) / slope(start)
     return start
+
+
+def _exact_sum(m: Any, a: Real, b: Real, less: Real = 0) -> Real:
+    with m.context(precision=_EXACT_SUMS):
+        return a + b - less
+
+
+def log_beta(m: Any, a: Real, b: Real) -> Real:
+    if m.is_nan(a) or m.is_nan(b):
+        return m.nan()
+    low, high = sorted([a, b])
+    if m.is_infinite(low) or m.is_infinite(high):
+        return -m.inf() if low > 0 else m.inf()
+    total = _exact_sum(m, a, b)
+    if is_pole(m, a) or is_pole(m, b):
+        return log_beta(m, _exact_sum(m, 1, 0, less=total), high) if high > 0 and is_pole(m, total) else m.inf()
+
+    def term(x: Real) -> Real:
+        with m.context(precision=100 + max(m.get_exp(x), 0)):
+            return log_gamma(m, x)
+
+    return _exact_sum(m, term(a), term(b), less=term(total))
+
+
+def _digamma_less_pole(m: Any, x: Real) -> tuple[Real, Real]:
+    """r, the distance from the nearest pole, and ψ(x) + 1/r."""
+    with m.context(precision=_EXACT_SUMS):
+        r = x if x > 0 else x - m.rint(x)
+    rest = 1 / r - pole_term(m, 0, r) if x < 0 and abs(r) > 2**-80 else 0
+    return r, m.digamma(1 + abs(x)) + rest
+
+
+def log_beta_slope(m: Any, a: Real, b: Real) -> Real:
+    """ψ(a) - ψ(a + b)."""
+    if not m.is_finite(b):
+        return -m.inf() if b > 0 and m.is_finite(a) and not is_pole(m, a) else m.nan()
+    if not m.is_finite(a):
+        return b * -0.0 if a > 0 else m.nan()
+    total = _exact_sum(m, a, b)
+    if a > 0 and abs(b) < a * 2**-80:
+        return -b * polygamma(m, 1, a)
+    with m.context(precision=180):
+        if is_pole(m, a) and is_pole(m, total):
+            return m.digamma(1 - a) - m.digamma(1 - total)
+        (a_r, of_a), (total_r, of_total) = _digamma_less_pole(m, a), _digamma_less_pole(m, total)
+        if a_r == 0 or total_r == 0:
+            return m.digamma(a) - m.digamma(total)
+        return of_a - of_total + (a_r - total_r) / (a_r * total_r)
