@@ -19,6 +19,11 @@ _RANGES: dict[str, list[Any]] = {
 }
 
 
+def spans_of(name: str) -> list[list[Any]]:
+    """For each set of inputs, a range or NORMAL for each argument."""
+    return [[span] for span in _RANGES.get(name, [])] or [lw.functions()[name].definition.facts.usual]
+
+
 def input_sets(name: str, dtype: Any, size: int, seed: int = 0) -> dict[str, list[np.ndarray]]:
     """By label, an array for each argument."""
     generator = np.random.default_rng(seed)
@@ -26,5 +31,4 @@ def input_sets(name: str, dtype: Any, size: int, seed: int = 0) -> dict[str, lis
     def draw(span: Any) -> np.ndarray:
         return (generator.standard_normal(size) if span == NORMAL else generator.uniform(*span, size)).astype(dtype)
 
-    sets = [[span] for span in _RANGES.get(name, [])] or [lw.functions()[name].definition.facts.usual]
-    return {" ".join(map(str, spans)): list(map(draw, spans)) for spans in sets}
+    return {" ".join(map(str, spans)): list(map(draw, spans)) for spans in spans_of(name)}

@@ -27,7 +27,7 @@ onnxruntime.set_default_logger_severity(4)
 Ready: TypeAlias = Callable[[], Any] | None
 
 
-def _named(name: str, *modules: Any) -> Any:
+def named(name: str, *modules: Any) -> Any:
     names = [other for other, kernel in lw.functions().items() if kernel is lw.functions()[name]]
     return next((getattr(module, other) for module in modules for other in names if hasattr(module, other)), None)
 
@@ -50,7 +50,7 @@ def torch_function(name: str) -> Any:
         "trigamma": functools.partial(torch.polygamma, 1),
         "where": lambda condition, a, b: torch.where(condition != 0, a, b),
     }
-    return renamed.get(name) or _named(name, torch.special, functional, torch) or _composed(name, torch_function)
+    return renamed.get(name) or named(name, torch.special, functional, torch) or _composed(name, torch_function)
 
 
 def jax_function(name: str) -> Any:
@@ -63,15 +63,15 @@ def jax_function(name: str) -> Any:
         "erfinv": jax.lax.erf_inv,
         "rsqrt": jax.lax.rsqrt,
     }
-    return renamed.get(name) or _named(name, jax.scipy.special, jax.numpy, jax.nn) or _composed(name, jax_function)
+    return renamed.get(name) or named(name, jax.scipy.special, jax.numpy, jax.nn) or _composed(name, jax_function)
 
 
 def scipy_function(name: str) -> Any:
-    return functools.partial(scipy.special.polygamma, 1) if name == "trigamma" else _named(name, scipy.special)
+    return functools.partial(scipy.special.polygamma, 1) if name == "trigamma" else named(name, scipy.special)
 
 
 def _numpy(name: str, inputs: Sequence[np.ndarray]) -> Ready:
-    return (function := _named(name, np)) and functools.partial(function, *inputs)
+    return (function := named(name, np)) and functools.partial(function, *inputs)
 
 
 def _scipy(name: str, inputs: Sequence[np.ndarray]) -> Ready:

@@ -1,6 +1,8 @@
 """The activations of neural networks, but for GELU."""
 
+from lanewise.catalog.activations.exponential_linear import elu, selu
 from lanewise.catalog.activations.logistic import sigmoid, silu, swiglu
+from lanewise.catalog.activations.logits import logit
 from lanewise.catalog.activations.mishes import mish
 from lanewise.catalog.activations.piecewise_linear import hardsigmoid, hardswish, leaky_relu, reglu, relu, relu6
 from lanewise.catalog.activations.soft_plus import log_sigmoid, softplus
@@ -9,6 +11,6 @@ expit = sigmoid
 log_expit = log_sigmoid
 
 __all__ = [
-    "expit", "hardsigmoid", "hardswish", "leaky_relu", "log_expit", "log_sigmoid", "mish", "reglu",
-    "relu", "relu6", "sigmoid", "silu", "softplus", "swiglu",
+    "elu", "expit", "hardsigmoid", "hardswish", "leaky_relu", "log_expit", "log_sigmoid", "logit", "mish",
+    "reglu", "relu", "relu6", "selu", "sigmoid", "silu", "softplus", "swiglu",
 ]  # fmt: skip

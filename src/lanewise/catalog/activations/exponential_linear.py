@@ -1,0 +1,60 @@
+"""The exponential linear units: a straight line above 0, and a multiple of exp(x) - 1 below."""
+
+from fractions import Fraction
+from typing import Any
+
+from lanewise.catalog.elementary.exponential_parts import exp_parts
+from lanewise.catalog.elementary.exponentials import exp
+from lanewise.dispatch import kernel
+from lanewise.lang import ACTIVATION, Facts, Float, Pair, Polynomial, Real, at_least, fma, mad, select
+
+# As Klambauer et al. give them.
+_SELU_ALPHA = Fraction("1.6732632423543772848170429916717")
+_SELU_SCALE = Fraction("1.0507009873554804934193349852946")
+_LOST_BESIDE_ONE = -42
+_CURVE = Polynomial(
+    "elu_curve", lambda m, r: (m.expm1(r) - r) / r**2, (-0.0435, 0.0435), size=lambda m, r: 1 / r, float32=2, float64=6
+)
+
+
+def _expm1_below_zero(x: Float) -> Pair:
+    e = exp_parts(at_least(x, _LOST_BESIDE_ONE))
+    power, r = e.scaled_power, e.rest
+    hi = fma(power, r, power - 1)
+    curve = mad(_CURVE(r) * r, r, e.power_error)
+    return Pair(hi, mad(power, curve, fma(power, r, (power - 1) - hi)))
+
+
+@kernel(
+    Facts(
+        lambda m, x, alpha: alpha * m.expm1(x) if x < 0 else x,
+        ACTIVATION,
+        usual=[(-8, 8)],
+        slopes=[
+            lambda m, x, alpha: m.mpfr(1) if x > 0 else alpha * m.exp(x),
+            lambda m, x, alpha: m.mpfr(0) if x >= 0 else m.expm1(x),
+        ],
+    ),
+    derivative=[lambda x, alpha: select(x > 0, 1, alpha * exp(x)), lambda x, alpha: select(x >= 0, 0, elu(x))],
+)
+def elu(x: Float, alpha: Float = 1.0) -> Float:  # type: ignore[assignment]
+    """x from 0 up, and alpha·(exp(x) - 1) below."""
+    return select(x < 0, _expm1_below_zero(x).times_rounded(alpha), x)
+
+
+def _exact_selu(m: Any, x: Real) -> Real:
+    return m.mpfr(m.mpq(_SELU_SCALE)) * (m.mpq(_SELU_ALPHA) * m.expm1(x) if x < 0 else x)
+
+
+@kernel(
+    Facts(
+        _exact_selu,
+        ACTIVATION,
+        usual=[(-8, 8)],
+        slopes=[lambda m, x: m.mpfr(m.mpq(_SELU_SCALE)) * (1 if x > 0 else m.mpq(_SELU_ALPHA) * m.exp(x))],
+    ),
+    derivative=lambda x: select(x > 0, _SELU_SCALE, _SELU_SCALE * _SELU_ALPHA * exp(x)),
+)
+def selu(x: Float) -> Float:
+    """The self-normalising unit, 1.0507·elu(x, 1.6733)."""
+    return select(x < 0, _expm1_below_zero(x).times_rounded(_SELU_SCALE * _SELU_ALPHA), mad(x, _SELU_SCALE - 1, x))
