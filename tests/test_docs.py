@@ -1,0 +1,47 @@
+"""The manual's code runs, and its links lead somewhere."""
+
+import re
+import runpy
+
+import pytest
+
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def samples(page, marks):
+    found = re.findall(r"^```python( gpu)?\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+    return [code for mark, code in found if mark in marks]
+
+
+def run_samples(page, marks, folder):
+    script = folder / "sample.py"
+    script.write_text("\n".join(samples(page, marks)), encoding="utf-8")
+    runpy.run_path(str(script))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if samples(page, [""])], ids=lambda page: page.name)
+def test_samples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_samples(page, [""], tmp_path)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("page", [page for page in PAGES if samples(page, [" gpu"])], ids=lambda page: page.name)
+def test_samples_for_a_gpu_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_samples(page, ["", " gpu"], tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_first_example(capsys):
+    runpy.run_path(str(ROOT / "examples" / "first_look.py"))
+    _, ours, textbook, true = map(float, capsys.readouterr().out.splitlines()[-1].split())
+    assert ours == pytest.approx(true, rel=1e-5, abs=0)
+    assert textbook == 0
