@@ -120,12 +120,3 @@ def store_job(kernel: Callee, device: Device, source: Type, target: Type, *, mas
         parameters = (source, Type.BOOL, target) if masked else (source,)
         kernel.compiled.setdefault(key, Job(trace(store, "store", Type.F32, parameters)))
     return kernel.compiled[key]
-
-
-def check_outputs(call: Call, job: Job) -> None:
-    if call.out and len(call.out) != len(job.result_types):
-        raise ValueError(f"{call.name} has {len(job.result_types)} result(s), but `out` has {len(call.out)}")
-    casting = call.options.get("casting", "same_kind")
-    for out, type_ in zip(call.out, job.result_types, strict=False):
-        if out is not None and not np.can_cast(to_dtype(type_), out.dtype, casting):
-            raise TypeError(f"{call.name} cannot cast its result from {type_} to {out.dtype} by the rule {casting!r}")

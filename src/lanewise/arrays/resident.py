@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from lanewise.arrays.calls import Call
+from lanewise.arrays.checks import check_outputs, common_shape
 from lanewise.arrays.device_arrays import DeviceArray
-from lanewise.arrays.device_jobs import Job, as_value, check_outputs, find_job, is_value, store_job
+from lanewise.arrays.device_jobs import Job, as_value, find_job, is_value, store_job
 from lanewise.arrays.host import as_operand
 from lanewise.lang.types import Type
 from lanewise.runtimes import load
@@ -25,7 +24,7 @@ def apply_on_device(call: Call) -> Any:
     arrays = [x for x in (*operands, mask) if not is_value(x)] + given
     queue = _common_queue(call, arrays)
     job = find_job(call, operands, queue.device)
-    shape = _common_shape(call.name, arrays, given)
+    shape = common_shape(call.name, arrays, given)
     if call.out or call.options:
         _check_keywords(call, job, mask)
     outs = [
@@ -58,20 +57,8 @@ def _common_queue(call: Call, arrays: Sequence[Any]) -> Queue:
     return queue
 
 
-def _common_shape(name: str, arrays: Sequence[DeviceArray], outs: Sequence[DeviceArray]) -> tuple[int, ...]:
-    shapes = [x.shape for x in arrays]
-    try:
-        shape = shapes[0] if len(set(shapes)) == 1 else np.broadcast_shapes(*shapes)
-    except ValueError:
-        raise ValueError(f"{name} cannot broadcast shapes {', '.join(map(str, shapes))} together") from None
-    for out in outs:
-        if out.shape != shape:
-            raise ValueError(f"{name} has a result of shape {shape}, but `out` has shape {out.shape}")
-    return shape
-
-
 def _check_keywords(call: Call, job: Job, mask: Any) -> None:
-    check_outputs(call, job)
+    check_outputs(call, job.result_types)
     if not is_value(mask) and mask.type is not Type.BOOL:
         raise TypeError(f"{call.name} takes booleans for `where`, not {mask.type}")
     if call.options.get("order") not in (None, "K", "A", "C"):

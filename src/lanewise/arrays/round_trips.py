@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lanewise.arrays.calls import Call
+from lanewise.arrays.checks import check_outputs
 from lanewise.arrays.device_arrays import DeviceArray
-from lanewise.arrays.device_jobs import Job, as_value, check_outputs, find_job, is_value
+from lanewise.arrays.device_jobs import Job, as_value, find_job, is_value
 from lanewise.arrays.host import as_operand
 from lanewise.arrays.numpy_types import to_dtype
 from lanewise.runtimes.queues import Queue, open_queue
@@ -30,7 +31,7 @@ def apply(call: Call) -> Any:
     if not all(out is None or isinstance(out, np.ndarray) for out in outs):
         raise TypeError(f"{call.name} takes arrays for `out`")
     job = find_job(call, operands, queue.device)
-    check_outputs(call, job)
+    check_outputs(call, job.result_types)
     outs = outs or (None,) * len(job.result_types)
     results = _compute(queue, job, operands, outs, call.options)
     wrapped = [_wrap(result, operands, outs, place, call.options) for place, result in enumerate(results)]

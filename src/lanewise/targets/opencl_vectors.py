@@ -12,6 +12,7 @@ from lanewise.targets.opencl import OpenCL
 from lanewise.targets.tables import Reader, Tables, table_name
 
 _SCALARS = OpenCL()
+_MOST_VECTORS = 8
 
 
 class OpenCLVectors(OpenCL):
@@ -68,25 +69,32 @@ class OpenCLVectors(OpenCL):
 
 
 class Shuffles(Tables):
-    """Tables for vectors. A short table's column is a shuffle of one or two vectors; others are read lane by lane."""
+    """Tables for vectors. A short table's column is permuted out of a few vectors; others are read lane by lane.
+
+    The permute is Clang's, which every OpenCL compiler for processors is built on: PoCL's `shuffle` is a slow loop.
+    """
 
     def read(self, reader: Reader, table: Table, column: int, index: str) -> str:
         language, type_, length = reader.language, table.type, len(table.rows)
         lanes, entries = language.lanes, table.column(column)
-        if length <= 2 * lanes:
-            entries *= max(lanes // length, 1)
-            vectors = [
-                f"({language.type(type_)})({', '.join(_SCALARS.literal(type_, x) for x in entries[at : at + lanes])})"
-                for at in range(0, len(entries), lanes)
-            ]
-            mask = language.bitcast(type_.signed, type_.unsigned).format(index)
-            return f"shuffle{'2' * (length > lanes)}({', '.join(vectors)}, {mask})"
+        vector, mask = language.type(type_), language.type(type_.signed)
+
+        def permuted(part: list[int]) -> str:
+            if len(part) > lanes:
+                half = len(part) // 2
+                is_upper = reader.once((index, half), mask, f"({index} & {half}) != 0")
+                return f"select({permuted(part[:half])}, {permuted(part[half:])}, {is_upper})"
+            literals = ", ".join(_SCALARS.literal(type_, entry) for entry in part * (lanes // len(part)))
+            return f"__builtin_shufflevector(({vector})({literals}), {index})"
+
+        if length <= _MOST_VECTORS * lanes:
+            return permuted(entries)
 
         def declaration(name: str) -> str:
             text = ", ".join(_SCALARS.literal(type_.unsigned, entry) for entry in entries)
             return _SCALARS.array(Variable(_SCALARS.type(type_.unsigned), name), length, f"    {text}")
 
         name = reader.define((table, column), f"{table_name(table)}_{column}", declaration)
-        row = reader.once((table, index), language.type(type_.signed), f"{index} & {length - 1}")
+        row = reader.once((table, index), mask, f"{index} & {length - 1}")
         gathered = ", ".join(f"{name}[{row}.s{lane:x}]" for lane in range(lanes))
         return language.bitcast(type_.unsigned, type_).format(f"({language.type(type_.unsigned)})({gathered})")

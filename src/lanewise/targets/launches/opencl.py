@@ -102,16 +102,14 @@ def _move(arrays: Sequence[_Argument], rank: int, style: Style, *, stores: bool)
     for x in arrays:
         if x.access == "strided":
             continue
-        vector, at = f"{x.scalar}{style.width}", f"{x.name} + first"
-        if style.in_vectors:
-            can = f"left >= {style.width}"
-            whole = (
-                f"vstore{style.width}({x.lanes}, 0, {at});" if stores else f"{x.lanes} = vload{style.width}(0, {at});"
-            )
+        vector, can = f"{x.scalar}{style.width}", f"left >= {style.width}"
+        if style.in_vectors:  # PoCL would split a `vstore`
+            lines.append(f"typedef {vector} __attribute__((aligned(1))) unaligned{x.place};")
+            vector = f"unaligned{x.place}"
         else:
-            can = f"left >= {style.width} && (size_t){x.name} % sizeof({vector}) == 0"
-            memory = f"*(__global {'const ' * (not stores)}{vector} *)({at})"
-            whole = f"{memory} = {x.lanes};" if stores else f"{x.lanes} = {memory};"
+            can += f" && (size_t){x.name} % sizeof({vector}) == 0"
+        memory = f"*(__global {'const ' * (not stores)}{vector} *)({x.name} + first)"
+        whole = f"{memory} = {x.lanes};" if stores else f"{x.lanes} = {memory};"
         lines += [f"if ({can}) {whole}", "else {", *_by_lane({x: f"{x.name}[first + lane]"}, style, stores), "}"]
     if strided := {x: x.address(rank) for x in arrays if x.access == "strided"}:
         start = [f"long along[{rank}]; along[0] = first;"]
