@@ -19,6 +19,7 @@ _SHIM = r"""
 #define __launch_bounds__(...)
 #define __align__(n) __attribute__((aligned(n)))
 #define __ldg(p) (*(p))
+#define __syncwarp()
 #define __syncthreads() if (stops_at_barrier) return
 struct uint4 { unsigned x, y, z, w; };
 struct uint2 { unsigned x, y; };
@@ -28,6 +29,7 @@ struct ulonglong1 { unsigned long long x; };
 static uint1 threadIdx, blockIdx, blockDim, gridDim;
 static bool stops_at_barrier;
 __align__(16) unsigned short table[65536];
+template <typename T> inline T min(T a, T b) { return a < b ? a : b; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
 inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return (__uint128_t)a * b >> 64; }
 #define ARITHMETIC(T, L, F) \

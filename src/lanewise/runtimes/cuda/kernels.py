@@ -20,16 +20,17 @@ FILLER = "fill_table"
 
 _WALKING = resources.files(__package__).joinpath("walking.cuh").read_text(encoding="ascii")
 
-# A pack past the end is read from the thread's first instead, so that no branch stands between the reads.
+# A pack past the end reads the last one again, so that no branch stands between the reads.
 _WORK = """template <int LANES, int PACKS>
-static __device__ __forceinline__ void work(const Arguments& given, Index first, Index end) {{
-    if (first >= end) return;
+static __device__ __forceinline__ void work(const Arguments& given, Index start, Index end) {{
+    const Index first = start + threadIdx.x * LANES;
     {declarations}
 #pragma unroll
     for (int pack = 0; pack < PACKS; ++pack) {{
-        const Index wanted = first + pack * THREADS * LANES, element = wanted < end ? wanted : first;
+        const Index element = min(first + pack * THREADS * LANES, end - LANES);
         {loads}
     }}
+    __syncwarp();  // or the compiler puts off each read until it is needed
 #pragma unroll
     for (int pack = 0; pack < PACKS; ++pack) {{
         const Index element = first + pack * THREADS * LANES;
@@ -48,20 +49,20 @@ static __device__ __forceinline__ void work(const Arguments& given, Index first,
 _ENTRY = """extern "C" __global__ void __launch_bounds__(THREADS) {name}(const __grid_constant__ Arguments given) {{
     constexpr int LANES = {lanes}, PACKS = {packs}, TILE = THREADS * PACKS * LANES;
     const Index count = given.count, whole = count - count % LANES;
-    Index first = (Index)blockIdx.x * TILE + threadIdx.x * LANES;
+    Index start = (Index)blockIdx.x * TILE;
     {walk}
     if constexpr (LANES > 1) {{
-        if (blockIdx.x == 0) work<1, 1>(given, whole + threadIdx.x, count);
+        if (blockIdx.x == 0 && whole < count) work<1, 1>(given, whole, count);
     }}
 }}"""
 
-_ONE_TILE = "work<LANES, PACKS>(given, first, whole);"
+_ONE_TILE = "work<LANES, PACKS>(given, start, whole);"
 
-_MANY_TILES = f"""for (int part = threadIdx.x; part < {TABLE_BYTES} / 16; part += THREADS) {{
-        ((uint4*)table)[part] = ((const uint4*)filled_table)[part];
+_MANY_TILES = f"""for (int part = 0; part < {TABLE_BYTES} / 16; part += THREADS) {{
+        ((uint4*)table)[part + threadIdx.x] = __ldg((const uint4*)filled_table + part + threadIdx.x);
     }}
     __syncthreads();
-    for (; first < whole; first += (Index)gridDim.x * TILE) {_ONE_TILE}"""
+    for (; start < whole; start += (Index)gridDim.x * TILE) {_ONE_TILE}"""
 
 _TABLE = f"""extern __shared__ __align__(16) unsigned short table[];
 __device__ __align__(16) unsigned short filled_table[{TABLE_ENTRIES}];

@@ -16,7 +16,7 @@ class Columns(Tables):
     def read(self, reader: Reader, table: Table, column: int, index: str) -> str:
         language, stored, rows = reader.language, table.type.unsigned, len(table.rows)
         width = max(CHUNK_BYTES // stored.size, 1)
-        chunk_type = f"{'uint' if stored is Type.U32 else 'ulonglong'}{width}"
+        chunk_type = f"{'uint' if stored is Type.U32 else 'ulonglong'}{width}" if width > 1 else language.type(stored)
 
         def declaration(name: str) -> str:
             starts = range(0, len(table.rows[0]), width)
@@ -28,4 +28,4 @@ class Columns(Tables):
         row = reader.once((table, index), f"const {chunk_type}*", f"{name} + ((unsigned){index} & {rows - 1})")
         chunk, entry = divmod(column, width)
         value = reader.once((table, index, chunk), chunk_type, language.read(row, str(chunk * rows)))
-        return language.bitcast(stored, table.type).format(f"{value}.{'xyzw'[entry]}")
+        return language.bitcast(stored, table.type).format(f"{value}.{'xyzw'[entry]}" if width > 1 else value)

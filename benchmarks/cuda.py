@@ -1,0 +1,163 @@
+"""`python -m benchmarks.cuda [NAME...]` races lanewise against PyTorch, CuPy and JAX on a GPU, worst first."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import math
+import os
+import statistics
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Annotated, Any, NamedTuple
+
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
+import cupy
+import cupyx.scipy.special
+import jax
+import jax.dlpack
+import torch
+import typer
+
+import lanewise as lw
+from benchmarks.inputs import _RANGES, NORMAL
+from benchmarks.peers import _named as named
+from benchmarks.peers import jax_function, torch_function
+from benchmarks.timing import best_times
+from lanewise.names import built_in_names, find
+
+NEAR_A_COPY = 1.15
+_BURST = 4e-3  # seconds
+
+
+def spans_of(name: str) -> list[Any]:
+    return [[span] for span in _RANGES.get(name, [])] or [find(name).definition.facts.usual]
+
+
+def _wait(result: Any) -> None:
+    torch.cuda.synchronize()
+
+
+class Rival(NamedTuple):
+    call: Callable[[], Any]
+    wait: Callable[[Any], object] = _wait
+
+
+def _burst(rival: Rival, calls: int) -> float:
+    start = time.perf_counter()
+    for _ in range(calls - 1):
+        rival.call()
+    rival.wait(rival.call())
+    return time.perf_counter() - start
+
+
+def device_times(rivals: dict[str, Rival], turns: int = 5) -> dict[str, float]:
+    """Each one's time for a call. A burst's time, less that of a single call, leaves out the wait at its ends."""
+    calls = {name: 2 + int(_BURST / min(_burst(rival, 1) for _ in range(2))) for name, rival in rivals.items()}
+    times: dict[str, list[float]] = {name: [] for name in rivals}
+    for _ in range(turns):
+        for name, rival in rivals.items():
+            times[name].append((_burst(rival, calls[name]) - _burst(rival, 1)) / (calls[name] - 1))
+    return {name: statistics.median(taken) for name, taken in times.items()}
+
+
+def draw(span: Any, shape: Sequence[int], dtype: torch.dtype) -> torch.Tensor:
+    x = torch.empty(shape, dtype=torch.promote_types(dtype, torch.float32), device="cuda")
+    return (x.normal_() if span == NORMAL else x.uniform_(*span)).to(dtype)
+
+
+def peers_of(name: str, inputs: Sequence[torch.Tensor]) -> Iterator[tuple[str, Rival]]:
+    functions = {
+        "PyTorch": (torch_function(name), torch.as_tensor, _wait),
+        "CuPy": (named(name, cupyx.scipy.special, cupy), cupy.from_dlpack, _wait),
+        "JAX": (jax_function(name) and jax.jit(jax_function(name)), jax.dlpack.from_dlpack, jax.block_until_ready),
+    }
+    for peer, (function, convert, wait) in functions.items():
+        with contextlib.suppress(TypeError, ValueError, RuntimeError):  # it lacks the type
+            if function:
+                call = functools.partial(function, *map(convert, inputs))
+                wait(call())
+                yield peer, Rival(call, wait)
+
+
+def race(label: str, ours: Callable[[], Any], peers: dict[str, Rival], moved: int) -> tuple[float, str]:
+    """A score, which is 1 or more where the goal is met, and a row of the table. `moved` is in bytes."""
+    source, target = torch.randint(256, (2, moved // 2), dtype=torch.uint8, device="cuda")
+    torch.cuda.synchronize()
+    times = device_times({"lanewise": Rival(ours), "copy": Rival(lambda: target.copy_(source)), **peers})
+    own, copy = times.pop("lanewise"), times.pop("copy")
+    lead = min(times.values(), default=math.nan) / own
+    score = min(max(NEAR_A_COPY * copy / own, lead / 2), lead * 1.03)
+    others = "  ".join(f"{peer} {taken / copy:.2f}" for peer, taken in sorted(times.items(), key=lambda x: x[1]))
+    return (
+        score,
+        f"{'ok' if score >= 1 else 'MISS':<5}{label:<44} {own * 1e6:7.0f} {own / copy:6.2f} {lead:6.2f}x  {others}",
+    )
+
+
+def race_function(name: str, dtype: torch.dtype, size: int) -> Iterator[tuple[float, str]]:
+    for spans in spans_of(name):
+        inputs = [draw(span, [size], dtype) for span in spans]
+        ours = functools.partial(find(name), *inputs)
+        label = f"{name:<11} {str(dtype)[6:]:<8} {' '.join(map(str, spans))}"
+        yield race(label, ours, dict(peers_of(name, inputs)), sum(x.nbytes for x in (*inputs, ours())))
+
+
+def race_layouts(dtype: torch.dtype, size: int) -> Iterator[tuple[float, str]]:
+    """Against PyTorch alone."""
+    rows, gelu = size // 4096, torch.nn.functional.gelu
+    x, wide, row, odd = (draw(NORMAL, shape, dtype) for shape in ([rows, 4096], [rows, 8192], [4096], [rows, 4095]))
+    (gate, value), leaf, shifted = wide.chunk(2, -1), x.detach().requires_grad_(), wide.view(-1)[1 : size + 1]
+    biased = lw.kernel(lambda x, bias: lw.gelu(x + bias))
+    cases: dict[str, tuple[int, Callable[[], Any], Callable[[], Any]]] = {
+        "gelu of a view at element 1": (2, lambda: lw.gelu(shifted), lambda: gelu(shifted)),
+        "gelu of a chunk": (2, lambda: lw.gelu(gate), lambda: gelu(gate)),
+        "geglu of two chunks": (3, lambda: lw.geglu(gate, value), lambda: gelu(gate) * value),
+        "gelu(x + row)": (2, lambda: biased(x, row), lambda: gelu(x + row)),
+        "gelu(x + row of 4095)": (2, lambda: biased(odd, row[1:]), lambda: gelu(odd + row[1:])),
+        "minimum(x, column)": (2, lambda: lw.minimum(x, x[:, :1]), lambda: torch.minimum(x, x[:, :1])),
+        "minimum(x, transposed)": (
+            3,
+            lambda: lw.minimum(x, x.view(4096, -1).T),
+            lambda: torch.minimum(x, x.view(4096, -1).T),
+        ),
+        "gelu forward and backward": (
+            5,
+            lambda: torch.autograd.grad(lw.gelu(leaf), leaf, wide.view(-1, 4096)[:rows]),
+            lambda: torch.autograd.grad(gelu(leaf), leaf, wide.view(-1, 4096)[:rows]),
+        ),
+    }
+    for label, (arrays, ours, theirs) in cases.items():
+        yield race(f"{label:<28} {str(dtype)[6:]}", ours, {"PyTorch": Rival(theirs)}, arrays * x.nbytes)
+
+
+def small_calls() -> str:
+    x = draw(NORMAL, [100], torch.float32)
+    y = cupy.from_dlpack(x)
+    calls = {"lanewise on a tensor": (lw.erf, x), "PyTorch": (torch.erf, x)}
+    calls |= {"lanewise on a CuPy array": (lw.erf, y), "CuPy": (cupyx.scipy.special.erf, y)}
+    times = best_times({label: functools.partial(*call) for label, call in calls.items()}, seconds=0.5)
+    return "erf of 100 elements, in µs: " + ", ".join(f"{label} {taken * 1e6:.2f}" for label, taken in times.items())
+
+
+def main(
+    names: Annotated[list[str] | None, typer.Argument(help="All functions, if none is named.")] = None,
+    dtype: list[str] = ["bfloat16", "float32", "float64"],  # noqa: B006
+    size: int = 1 << 27,
+    layouts: Annotated[bool, typer.Option(help="Time views, broadcasting and the backward pass too.")] = True,
+) -> None:
+    torch.manual_seed(0)
+    print(f"{torch.cuda.get_device_name()}; {size:,} elements.\n{small_calls()}")
+    rows = []
+    for type_ in (getattr(torch, label) for label in dtype):
+        for name in names or built_in_names():
+            rows += race_function(find(name).__name__, type_, size)
+        if layouts:
+            rows += race_layouts(type_, size)
+    print("µs; time over a copy's of as many bytes; speed over the best peer's; each peer's time over the copy's.")
+    print(*(row for _, row in sorted(rows)), sep="\n")
+
+
+if __name__ == "__main__":
+    typer.run(main)
