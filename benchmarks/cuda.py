@@ -21,18 +21,13 @@ import torch
 import typer
 
 import lanewise as lw
-from benchmarks.inputs import _RANGES, NORMAL
-from benchmarks.peers import _named as named
-from benchmarks.peers import jax_function, torch_function
+from benchmarks.inputs import NORMAL, spans_of
+from benchmarks.peers import jax_function, named, torch_function
 from benchmarks.timing import best_times
 from lanewise.names import built_in_names, find
 
 NEAR_A_COPY = 1.15
 _BURST = 4e-3  # seconds
-
-
-def spans_of(name: str) -> list[Any]:
-    return [[span] for span in _RANGES.get(name, [])] or [find(name).definition.facts.usual]
 
 
 def _wait(result: Any) -> None:
@@ -90,10 +85,8 @@ def race(label: str, ours: Callable[[], Any], peers: dict[str, Rival], moved: in
     lead = min(times.values(), default=math.nan) / own
     score = min(max(NEAR_A_COPY * copy / own, lead / 2), lead * 1.03)
     others = "  ".join(f"{peer} {taken / copy:.2f}" for peer, taken in sorted(times.items(), key=lambda x: x[1]))
-    return (
-        score,
-        f"{'ok' if score >= 1 else 'MISS':<5}{label:<44} {own * 1e6:7.0f} {own / copy:6.2f} {lead:6.2f}x  {others}",
-    )
+    verdict = "ok" if score >= 1 else "MISS"
+    return score, f"{verdict:<5}{label:<44} {own * 1e6:7.0f} {own / copy:6.2f} {lead:6.2f}x  {others}"
 
 
 def race_function(name: str, dtype: torch.dtype, size: int) -> Iterator[tuple[float, str]]:
