@@ -13,6 +13,25 @@ def _one_if(condition: Bool, *arguments: Float) -> Float:
     return unless_nan(select(condition, 1, 0), *arguments)
 
 
+@kernel(integers=True)
+def unclipped(x: Value) -> Value:
+    return x
+
+
+@kernel(
+    derivative=[lambda x, high: _one_if(x <= high, x, high), lambda x, high: _one_if(high < x, x, high)],
+    integers=True,
+    without={"max": unclipped},
+)
+def clip_above(x: Value, max: Value) -> Value:
+    return minimum(x, max)
+
+
+@kernel(derivative=[lambda x, low: _one_if(low <= x, x, low), lambda x, low: _one_if(x < low, x, low)], integers=True)
+def clip_below(x: Value, min: Value) -> Value:
+    return maximum(x, min)
+
+
 @kernel(
     Facts(
         lambda m, x, low, high: exact_minimum(m, exact_maximum(m, x, low), high),
@@ -30,7 +49,8 @@ def _one_if(condition: Bool, *arguments: Float) -> Float:
         lambda x, low, high: _one_if((high < x) | (high < low), x, low, high),
     ],
     integers=True,
+    without={"min": clip_above, "max": clip_below},
 )
 def clip(x: Value, min: Value, max: Value) -> Value:
-    """x, raised to min and then lowered to max. NaN if any of the three is NaN; -0 is below +0."""
+    """x, raised to min and then lowered to max. A limit may be None. NaN if any operand is NaN; -0 is below +0."""
     return minimum(maximum(x, min), max)

@@ -1,7 +1,7 @@
 """The least and the greatest of two numbers, as IEEE 754-2019 has them: NaN wins, and -0 is below +0.
 
 A clamp gives its first operand when the two are equal or unordered, so clamping both ways round gives one
-number twice, or both. OR-ing the bits of both keeps a NaN, and prefers -0.
+number twice, or both. OR-ing the bits of both keeps a NaN, and prefers -0. fmin and fmax pass over a NaN instead.
 """
 
 import math
@@ -61,11 +61,6 @@ def maximum(x1: Value, x2: Value) -> Value:
     return from_bits((one | other) ^ ((one ^ other) & x1.type.sign_mask))  # the signs are AND-ed instead
 
 
-def _numbers(a: Value, b: Value) -> tuple[Value, Value]:
-    """Each operand, or the other if it is NaN."""
-    return select(is_nan(a), b, a), select(is_nan(b), a, b)
-
-
 def _all_or_nothing(wins: Bool, a: Float, b: Float) -> Float:
     """The gradient of fmin or fmax, which PyTorch gives to the first operand in a tie."""
     return select(is_nan(a) & is_nan(b), math.nan, select(wins, 1, 0))
@@ -94,7 +89,9 @@ def _facts_ignoring_nan(exact: Exact, first_wins: Callable[[Real, Real], bool]) 
 )
 def fmin(x1: Value, x2: Value) -> Value:
     """The lesser of x1 and x2, or the other if one is NaN. -0 is below +0."""
-    return minimum(*_numbers(x1, x2))
+    if not x1.type.is_float:
+        return minimum(x1, x2)
+    return select(x1 == x2, from_bits(bits(x1) | bits(x2)), select(is_nan(x1), x2, at_most(x1, x2)))
 
 
 @kernel(
@@ -108,4 +105,6 @@ def fmin(x1: Value, x2: Value) -> Value:
 )
 def fmax(x1: Value, x2: Value) -> Value:
     """The greater of x1 and x2, or the other if one is NaN. +0 is above -0."""
-    return maximum(*_numbers(x1, x2))
+    if not x1.type.is_float:
+        return maximum(x1, x2)
+    return select(x1 == x2, from_bits(bits(x1) & bits(x2)), select(is_nan(x1), x2, at_least(x1, x2)))

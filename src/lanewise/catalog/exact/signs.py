@@ -56,7 +56,7 @@ def sign(x: Value) -> Value:
             lambda m, a, b: m.nan() if m.is_nan(a) else 0,
         ],
     ),
-    derivative=[lambda a, b: unless_nan(select(a == 0, 0, flip_sign(sign(a), b)), a), lambda a, b: unless_nan(0, a)],
+    derivative=[lambda a, b: select(a == 0, 0, sign(a) * copysign(1, b)), lambda a, b: unless_nan(0, a)],
 )
 def copysign(x1: Float, x2: Float) -> Float:
     """The size of x1 with the sign bit of x2, which zeros and NaNs have too."""

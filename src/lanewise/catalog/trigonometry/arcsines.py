@@ -7,7 +7,7 @@ function is n·π/2 + k·asin u, where k is ±1 or ±2.
 import math
 from typing import Any
 
-from lanewise.catalog.trigonometry.corrections import lost_in_root
+from lanewise.catalog.trigonometry.approximations import padded_square, rough_reciprocal
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     PI,
@@ -47,8 +47,9 @@ def _reduced_arcsine(a: Float) -> Pair:
     """asin u, as u and the rest. u is a up to ½, and √((1 - a)/2) above."""
     square_above = mad(a, -0.5, 0.5)
     root = square_root(square_above)
-    u, square = at_most(root, a), at_most(square_above, a * a)
-    return Pair(u, mad(_CURVE(square), u * square, select(a > 0.5, lost_in_root(root, square_above), 0)))
+    lost = fma(-root, root, square_above) * rough_reciprocal(root, times=0.5)
+    u, square = at_most(root, a), at_most(square_above, padded_square(a))
+    return Pair(u, mad(_CURVE(square), u * square, select(a > 0.5, lost, 0)))
 
 
 def _combine(quadrants: Float, factor: Float, angle: Pair) -> Float:

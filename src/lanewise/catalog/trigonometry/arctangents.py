@@ -13,7 +13,7 @@ import numpy as np
 
 from lanewise.catalog.exact.extrema import maximum
 from lanewise.catalog.exact.signs import copysign
-from lanewise.catalog.trigonometry.corrections import lost_in_quotient
+from lanewise.catalog.trigonometry.approximations import padded_square, rough_reciprocal
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     PI,
@@ -32,6 +32,7 @@ from lanewise.lang import (
     bits,
     by_type,
     flip_sign,
+    fma,
     mad,
     rarely,
     select,
@@ -84,7 +85,7 @@ def _direction(slope: Float) -> list[Float]:
 
 def _cubic_term_plus(t: Float, addend: Float) -> Float:
     """atan t - t + addend."""
-    square = t * t
+    square = padded_square(t)
     return mad(_CURVE(square), t * square, addend)
 
 
@@ -115,14 +116,19 @@ def atan(x: Float) -> Float:
 
 
 def _moderated(y: Float, x: Float) -> list[Float]:
-    """A point in the same direction, far from overflow and underflow, for y and x that are not negative."""
+    """A point far from overflow and underflow, and an angle to add to its own, for y and x that are not negative.
+
+    That angle is 0, unless it is the whole answer: a slope so slight that it is its own arctangent.
+    """
     lift = 2 ** (2 * x.type.fraction_bits + 4)
     low, high = x.type.smallest_normal * lift, 2**x.type.max_exponent / (16 * lift)
     size = x + y
     scale = select(size < high, lift, 1 / 64)
     is_infinite = (x == math.inf) | (y == math.inf)
     new_y, new_x = (select(is_infinite, select(z < math.inf, 0, at_most(z, 1)), z * scale) for z in (y, x))
-    return rarely((y < low) | (size > high), [new_y, select(size == 0, 1, new_x)], [y, x])
+    is_slight = new_y * lift < new_x
+    moderate = [select(is_slight, 0, new_y), select(size == 0, 1, new_x), select(is_slight, new_y / new_x, 0)]
+    return rarely((y < low) | (size > high), moderate, [y, x, 0])
 
 
 def _over_squared_length(a: Float, b: Float) -> Float:
@@ -164,12 +170,12 @@ def _hard_points(generator: "np.random.Generator", count: int, type_: Type) -> l
 )
 def atan2(x1: Float, x2: Float) -> Float:
     """The angle from -π to π of the point with y = x1 and x = x2. The signs of zeros count."""
-    y, x = _moderated(abs(x1), abs(x2))
+    y, x, slight = _moderated(abs(x1), abs(x2))
     c, angle = _direction(y / x)
     top, bottom = mad(-c, x, y), mad(c, y, x)
     t = top / bottom
-    lost = lost_in_quotient(t, top, bottom)
+    remainder = fma(-t, bottom, top)
     # On the left, this is angle - π, of the right size but the wrong sign.
     is_left, (pi_hi, pi_lo) = bits(x2) < 0, split(PI, x.type)
-    small = _cubic_term_plus(t, select(is_left, lost - pi_lo, lost))
-    return copysign(select(is_left, angle - pi_hi, angle) + (t + small), x1)
+    small = _cubic_term_plus(t, mad(remainder, rough_reciprocal(bottom), select(is_left, -pi_lo, 0)))
+    return copysign(select(is_left, angle - pi_hi, angle + slight) + (t + small), x1)

@@ -18,6 +18,7 @@ from lanewise.lang import (
     Fitter,
     Float,
     Int,
+    Operand,
     Pair,
     Real,
     Rows,
@@ -46,7 +47,7 @@ class Reduced(NamedTuple):
     """The angle quadrant·π/2 + rest."""
 
     quadrant: Int  # only its last two bits count
-    rest: Pair  # lo is within a few ULP of 1/2, and smaller than hi unless that is 0
+    rest: Pair  # not normalised: where hi is tiny or 0, lo may be much or all of it
 
 
 @table
@@ -91,9 +92,10 @@ def _reduce_moderate(angle: Float) -> Reduced:
 def reduce_by_quadrants(angle: Float) -> Reduced:
     """For an angle that is not negative. The rest of infinity is NaN."""
     moderate, huge = _reduce_moderate(angle), _reduce_huge(angle)
-    beyond = rarely(angle < math.inf, [*huge.rest], [math.nan, math.nan])
     is_huge = angle > 2 ** (angle.type.fraction_bits - 8)
-    quadrant, hi, lo = rarely(is_huge, [huge.quadrant, *beyond], [moderate.quadrant, *moderate.rest])
+    undefined: list[Operand] = [moderate.quadrant, math.nan, math.nan]
+    beyond = rarely(is_huge & (angle < math.inf), [huge.quadrant, *huge.rest], undefined)
+    quadrant, hi, lo = rarely(is_huge, beyond, [moderate.quadrant, *moderate.rest])
     return Reduced(quadrant, Pair(hi, lo))
 
 

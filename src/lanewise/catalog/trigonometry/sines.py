@@ -6,6 +6,7 @@ cosine are summed as hi + lo. A kernel that calls both on one angle shares all b
 
 from typing import Any
 
+from lanewise.catalog.trigonometry.approximations import padded_square
 from lanewise.catalog.trigonometry.quadrants import REACH, hard_angles, reduce_by_quadrants
 from lanewise.dispatch import kernel
 from lanewise.lang import SPECIAL, Facts, Float, Int, Pair, Polynomial, Real, bits, flip_sign, mad, select
@@ -37,7 +38,7 @@ _COSINE_CURVE = Polynomial(
 
 def _sine_and_cosine(rest: Pair) -> tuple[Float, Float]:
     r, lo = rest
-    square, halved = r * r, -0.5 * r
+    square, halved = padded_square(r), -0.5 * r
     parabola = mad(halved, r, 1)
     lost = mad(halved, r, 1 - parabola)
     cube = r * square

@@ -6,6 +6,7 @@ That series converges far faster than the tangent's own. The quotient is correct
 
 from fractions import Fraction
 
+from lanewise.catalog.trigonometry.approximations import padded_square, rough_reciprocal
 from lanewise.catalog.trigonometry.quadrants import REACH, hard_angles, reduce_by_quadrants
 from lanewise.dispatch import kernel
 from lanewise.lang import (
@@ -39,7 +40,7 @@ def cot_curve(fit: Fitter) -> Rows:
 def _r_cot_r(rest: Pair) -> Pair:
     r, lo = rest
     third, *curve = cot_curve.constants(r)
-    square = r * r
+    square = padded_square(r)
     # D = 1 + r·slope, where lo counts twice: once for each r.
     slope = mad(r, third, mad(polynomial(square, curve), r * square, lo * Fraction(-2, 3)))
     hi = mad(r, slope, 1)
@@ -60,12 +61,9 @@ def _r_cot_r(rest: Pair) -> Pair:
 def tan(x: Float) -> Float:
     """The tangent of x radians."""
     quadrant, rest = reduce_by_quadrants(abs(x))
-    d, is_odd = _r_cot_r(rest), quadrant & 1
-    top = Pair(select(is_odd, d.hi, rest.hi), select(is_odd, d.lo, rest.lo))
-    bottom = Pair(select(is_odd, rest.hi, d.hi), select(is_odd, rest.lo, d.lo))
-    # Unlike `quotient`, this allows for a bottom that is mostly lo, as it is next to a pole.
-    inverse = 1 / bottom.rounded()
-    rough = top.hi * inverse
-    left_over = fma(-rough, bottom.lo, fma(-rough, bottom.hi, top.hi)) + top.lo
-    ratio = mad(left_over, inverse, rough)
-    return flip_sign(select(is_odd, -ratio, ratio), x)
+    r, d, is_odd = rest.normalised(), _r_cot_r(rest), quadrant & 1
+    top = Pair(select(is_odd, -d.hi, r.hi), select(is_odd, -d.lo, r.lo))
+    bottom = Pair(select(is_odd, r.hi, d.hi), select(is_odd, r.lo, d.lo))
+    ratio = top.hi / bottom.hi
+    left_over = fma(-ratio, bottom.hi, top.hi) + mad(-ratio, bottom.lo, top.lo)
+    return flip_sign(mad(left_over, rough_reciprocal(bottom.hi), ratio), x)
