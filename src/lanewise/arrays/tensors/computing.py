@@ -54,17 +54,18 @@ def compute(task: Task, operands: Sequence[Any], out: Sequence[Tensor] = ()) -> 
     """`out`, if given, has the results' shape, types and device, and passes `can_write_to`."""
     tensors = tensors_among(operands)
     device = common_device(task.root.definition.name, tensors)
-    results = out or new_results(tensors, task.result_dtypes(), device)
-    if not results[0].numel():
-        return results
-    if not all(x.data_ptr() for x in tensors):
-        raise RuntimeError(f"{task.root.definition.name} was given a tensor whose storage has been freed")
     if device.type == "cuda":
         operands = [x.item() if isinstance(x, Tensor) and x.is_cpu else x for x in operands]
-    run, shape, strides = launcher(task, operands, device), results[0].shape, results[0].stride()
-    alike = all(x.shape == shape and x.stride() == strides for x in (*tensors_among(operands), *results[1:]))
-    if alike and results[0].numel() < run.flat_below and (not out or out[0].is_contiguous()):
-        run.dense(operands, results)
-    else:
-        run.strided(operands, results)
+        tensors = tensors_among(operands)
+    run = launcher(task, operands, device)
+    results = out or new_results(tensors, run.result_dtypes, device)
+    count, shape, strides = results[0].numel(), results[0].shape, results[0].stride()
+    if not count:
+        return results
+    dense = count < run.flat_below and (not out or out[0].is_contiguous())
+    for x in (*tensors, *results[1:]):
+        if not x.data_ptr():
+            raise RuntimeError(f"{task.root.definition.name} was given a tensor whose storage has been freed")
+        dense = dense and x.shape == shape and x.stride() == strides
+    (run.dense if dense else run.strided)(operands, results)
     return results

@@ -15,10 +15,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from lanewise.arrays import host
-from lanewise.arrays.calls import Callee
 from lanewise.arrays.numpy_types import to_dtype
 from lanewise.arrays.tensors.tasks import Task
-from lanewise.compiler.signatures import Signature, specialise
+from lanewise.compiler.signatures import specialise
 from lanewise.lang.types import Type
 from lanewise.runtimes import load
 from lanewise.runtimes.cpu.loops import Loop
@@ -42,17 +41,19 @@ def _as_array(x: Tensor, dtype: np.dtype[Any]) -> NDArray[Any]:
 
 
 def _float32_bytes(number: float) -> bytes:
-    if type(number) is float and (1e-37 < abs(number) < 1e38 or not number):
+    if 1e-37 < abs(number) < 1e15 or not number:
         return _FLOAT32.pack(number)
-    if -(1 << 53) < number < 1 << 53 and type(number) is int:
-        return _FLOAT32.pack(number)
-    return Type.F32.encode(number).to_bytes(4, sys.byteorder)  # slow, but it neither overflows nor flushes
+    return Type.F32.encode(number).to_bytes(4, sys.byteorder)  # slow, but never overflows, flushes or rounds twice
 
 
 def _packer(type_: Type) -> Callable[[Any], bytes]:
     if type_.is_float:
         return _FLOAT64.pack if type_ is Type.F64 else _float32_bytes
     return lambda number: _storage(type_).type(number).tobytes()
+
+
+def _are_numbers(operands: Sequence[Any]) -> tuple[bool, ...]:
+    return tuple(not isinstance(x, Tensor) for x in operands)
 
 
 def _threads() -> int:
@@ -64,12 +65,13 @@ class CpuLauncher:
 
     flat_below = LARGE
 
-    def __init__(self, kernel: Callee, signature: Signature, numbers: tuple[bool, ...]) -> None:
+    def __init__(self, task: Task, operands: Sequence[Any]) -> None:
+        kernel, signature, self.result_dtypes = task.kernel, task.signature(operands), task.result_dtypes()
         loop = Loop(specialise(kernel.definition, signature))
         dtypes = self._dtypes = [_storage(type_) for type_ in loop.types]
         self._ufunc = make_ufunc(kernel.definition.name, "", [(dtypes, loop)], lambda *_: dtypes)
         self.packers = [_packer(type_) for type_ in signature.operands]
-        self.flat = on_addresses(loop, numbers)
+        self.flat = on_addresses(loop, _are_numbers(operands))
 
     def dense(self, operands: Sequence[Any], results: Sequence[Tensor]) -> None:
         given = zip(operands, self.packers, strict=True)
@@ -89,9 +91,10 @@ class CudaLauncher:
 
     flat_below = sys.maxsize
 
-    def __init__(self, kernel: Callee, signature: Signature, numbers: tuple[bool, ...], index: int) -> None:
+    def __init__(self, task: Task, operands: Sequence[Any], index: int) -> None:
+        self.result_dtypes = task.result_dtypes()
         self._cuda = load("cuda")
-        self._launcher = self._cuda.launcher(kernel, signature, numbers, index)
+        self._launcher = self._cuda.launcher(task.kernel, task.signature(operands), _are_numbers(operands), index)
         self.stream = functools.partial(torch._C._cuda_getCurrentRawStream, index)
         self.flat = self._launcher.flat
 
@@ -106,17 +109,10 @@ class CudaLauncher:
 
 
 def launcher(task: Task, operands: Sequence[Any], device: torch.device) -> CpuLauncher | CudaLauncher:
-    kernel = task.kernel
-    key = (
-        "torch",
-        device,
-        task.result,
-        task.unrounded,
-        *[x.dtype if isinstance(x, Tensor) else None for x in operands],
-    )
-    if key not in kernel.compiled:
-        form = kernel, task.signature(operands), tuple(not isinstance(x, Tensor) for x in operands)
-        kernel.compiled.setdefault(
-            key, CudaLauncher(*form, device.index) if device.type == "cuda" else CpuLauncher(*form)
-        )
-    return kernel.compiled[key]
+    dtypes = [x.dtype if isinstance(x, Tensor) else None for x in operands]
+    key = ("torch", device, task.steps, task.result, task.unrounded, *dtypes)
+    found = task.root.compiled.get(key)
+    if found is None:
+        made = CpuLauncher(task, operands) if device.type == "cpu" else CudaLauncher(task, operands, device.index)
+        found = task.root.compiled.setdefault(key, made)
+    return found

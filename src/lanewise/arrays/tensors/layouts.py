@@ -21,8 +21,10 @@ def common_device(name: str, tensors: Sequence[Tensor]) -> torch.device:
 
 
 def common_shape(tensors: Sequence[Tensor]) -> torch.Size:
-    # torch.broadcast_shapes is written in Python, and its first call imports SymPy.
-    return tensors[0].shape if len(tensors) == 1 else torch.broadcast_tensors(*tensors)[0].shape
+    shape = tensors[0].shape
+    if all(x.shape == shape for x in tensors[1:]):
+        return shape
+    return torch.broadcast_tensors(*tensors)[0].shape  # torch.broadcast_shapes is slower, and imports SymPy
 
 
 def is_expanded(x: Tensor) -> bool:
@@ -35,5 +37,6 @@ def new_results(tensors: Sequence[Tensor], dtypes: Sequence[torch.dtype], device
     shape = common_shape(tensors)
     for x in tensors:
         if x.shape == shape and not is_expanded(x):
-            return [torch.empty_like(x, dtype=dtype, device=device) for dtype in dtypes]
+            order = torch.contiguous_format if x.is_contiguous() else torch.preserve_format
+            return [torch.empty_like(x, dtype=dtype, device=device, memory_format=order) for dtype in dtypes]
     return [torch.empty(shape, dtype=dtype, device=device) for dtype in dtypes]

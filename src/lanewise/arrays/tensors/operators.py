@@ -11,6 +11,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch._C import _functorch
 from torch.autograd import forward_ad
 
 from lanewise.arrays.tensors.computing import can_bypass_dispatcher, compute, tensors_among
@@ -20,23 +21,26 @@ from lanewise.arrays.tensors.tasks import Step, Task
 
 _LIBRARY = torch.library.Library("lanewise", "DEF")
 _LIBRARY.define(
-    "apply(str kernel, Tensor[] tensors, Scalar[] numbers, int[] number_places, ScalarType dtype, int[] unrounded)"
+    "apply(str kernel, Tensor[] tensors, Scalar[]? numbers, int[] number_places, ScalarType dtype, int[] unrounded)"
     " -> Tensor[]",
     tags=(torch.Tag.pt2_compliant_tag,),
 )
 
 
 def _call_operator(task: Task, operands: Sequence[Any]) -> Sequence[Tensor]:
+    if torch._C._is_tracing():  # torch.jit.trace cannot record a list of numbers
+        types = [DTYPES[type_] for type_ in task.signature(operands).operands]
+        operands = [x if isinstance(x, Tensor) else torch.full((), x, dtype=types[i]) for i, x in enumerate(operands)]
     places = [place for place, x in enumerate(operands) if not isinstance(x, Tensor)]
-    numbers, dtype = [operands[place] for place in places], DTYPES[task.result]
+    numbers, dtype = [operands[place] for place in places] or None, DTYPES[task.result]
     return torch.ops.lanewise.apply.default(task.name, tensors_among(operands), numbers, places, dtype, task.unrounded)
 
 
 def _unpack(
-    name: str, tensors: list[Tensor], numbers: list[Any], places: list[int], dtype: torch.dtype, unrounded: list[int]
+    name: str, tensors: list[Tensor], numbers: Any, places: list[int], dtype: torch.dtype, unrounded: list[int]
 ) -> tuple[Task, list[Any]]:
     operands = list(tensors)
-    for place, number in zip(places, numbers, strict=True):
+    for place, number in zip(places, numbers or (), strict=True):
         operands.insert(place, number)
     return Task.named(name, dtype, unrounded), operands
 
@@ -49,6 +53,8 @@ def is_differentiated(tensors: Sequence[Tensor]) -> bool:
 def evaluate(task: Task, operands: Sequence[Any]) -> Sequence[Tensor]:
     """The results, by the shortest way that autograd, transforms, modes and subclasses allow."""
     if torch._C._are_functorch_transforms_active():
+        if _functorch.peek_interpreter_stack().key() == _functorch.TransformType.Functionalize:
+            return _call_operator(task, operands)  # that one takes no Function
         return _Elementwise.apply(task, *operands)
     tensors = tensors_among(operands)
     if not can_bypass_dispatcher(tensors):
@@ -63,7 +69,7 @@ def _saved_operands(context: Any) -> list[Any]:
 
 def _is_old_batch(vector: Tensor) -> bool:
     """`is_grads_batched` and `jacobian(vectorize=True)` use an older vmap, which takes no rule from Python."""
-    return torch._C._functorch.is_legacy_batchedtensor(vector)
+    return _functorch.is_legacy_batchedtensor(vector)
 
 
 def _by_products(task: Task, operands: Sequence[Any], terms: Sequence[tuple[Step, Tensor]]) -> list[Tensor]:

@@ -1,12 +1,16 @@
 """The short way, for contiguous tensors of one shape that need no gradient.
 
-Its code is written out for each pattern of tensors and numbers, since a loop over the operands would cost as much
-as all of PyTorch's own call. It gives None for a call that has to go the long way.
+`torch.empty_like` alone takes two thirds as long as `torch.erf`, and each property that Python asks of a tensor
+another twentieth. So the code is written out for each pattern of tensors and numbers, and borrows two tools from
+torch.compile's own output. One allocates without the dispatcher. The other is a guard, which compares the tensors
+with those of a call that went the long way: their types, ranks, devices and dispatch keys, and the thread's keys,
+which show dispatch modes, transforms, tracing and autocast.
 """
 
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,59 +18,68 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
-from lanewise.arrays.tensors.launchers import CpuLauncher, launcher
-from lanewise.arrays.tensors.promotion import autocast_widens
+from lanewise.arrays.tensors.computing import tensors_among
+from lanewise.arrays.tensors.launchers import launcher
 from lanewise.arrays.tensors.tasks import Task
 
+
+@functools.lru_cache(maxsize=1024)
+def _contiguous(shape: torch.Size) -> tuple[tuple[int, ...], tuple[int, ...], int]:
+    """The sizes, the strides and the number of elements."""
+    return tuple(shape), tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape))), math.prod(shape)
+
+
 _NAMES = {
-    "dispatch_modes": torch._C._len_torch_dispatch_stack,
     "function_modes": torch._C._is_torch_function_mode_enabled,
-    "transforms": torch._C._are_functorch_transforms_active,
-    "tracing": torch._C._is_tracing,
     "forward_ad": forward_ad,
     "is_grad_enabled": torch.is_grad_enabled,
-    "is_autocast_enabled": torch.is_autocast_enabled,
-    "empty_like": torch.empty_like,
+    "contiguous": _contiguous,
+    "new_on_cpu": torch._C._dynamo.guards._empty_strided_cpu,
+    "new_on_cuda": torch._C._dynamo.guards._empty_strided_cuda,
+    "torch": torch,
 }
 
 
 @functools.lru_cache(maxsize=64)
 def _factory(is_tensor: tuple[bool, ...], results: int) -> Callable[..., Callable[..., Any]]:
-    """The conditions are those of `can_bypass_dispatcher` and `is_differentiated`."""
+    """A shortcut gives None for a call that has to go the long way."""
     operands = [f"x{place}" for place in range(len(is_tensor))]
     first, *others = tensors = [x for x, tensor in zip(operands, is_tensor, strict=True) if tensor]
     outputs = [f"y{place}" for place in range(results)]
-    usable = [f"{x}.is_contiguous() and not {x}.is_neg() and (at_{x} := {x}.data_ptr())" for x in tensors]
-    usable += [f"{x}.shape == {first}.shape" for x in others]
-    allocate = "empty_like({x}) if dtypes is None else empty_like({x}, dtype=dtypes[{place}])"
-    allocations = [f"{y} = {allocate.format(x=first, place=place)}" for place, y in enumerate(outputs)]
+    usable = [f"{x}.is_contiguous() and (at_{x} := {x}.data_ptr())" for x in tensors]
+    usable += [f"{x}.shape == sizes" for x in others]
+
+    def allocations(device: str) -> str:
+        return "; ".join(f"{y} = new_on_{device}(sizes, strides, dtypes[{place}])" for place, y in enumerate(outputs))
 
     def arguments(number: str) -> str:
         given = [f"at_{x}" if x in tensors else number.format(x=x, place=place) for place, x in enumerate(operands)]
         return ", ".join(["count", *given, *(f"{y}.data_ptr()" for y in outputs)])
 
     source = f"""
-def factory(plans):
+def factory(plans, latest):
     def shortcut({", ".join(operands)}):
-        if dispatch_modes() or function_modes() or transforms() or tracing() or forward_ad._current_level >= 0:
+        nonlocal latest
+        if function_modes() or forward_ad._current_level >= 0:
             return None
-        if ({" or ".join(f"{x}.requires_grad" for x in tensors)}) and is_grad_enabled():
-            return None
-        try:
-            plan = plans[{", ".join(f"{x}.dtype, {x}.is_cpu or {x}.device" for x in tensors)}]
-            if not ({" and ".join(usable)}) or {first}.is_nested:
+        plan = latest
+        if not plan[0]({", ".join(tensors)}):
+            plan = plans.get(({", ".join(f"{x}.dtype, {x}.device, {x}.ndim" for x in tensors)}))
+            if plan is None or not plan[0]({", ".join(tensors)}):
                 return None
-        except (KeyError, RuntimeError):
+            latest = plan
+        _, requires_grad, run, flat, dtypes, limit, index = plan
+        sizes, strides, count = contiguous({first}.shape)
+        if count >= limit or (requires_grad and is_grad_enabled()) or not ({" and ".join(usable)}):
             return None
-        flat, stream, packers, dtypes, limit, widens = plan
-        count = {first}.numel()
-        if count >= limit or (widens and is_autocast_enabled("cuda")):
-            return None
-        {"; ".join(allocations)}
-        if stream is None:
-            flat({arguments("packers[{place}]({x})")})
+        if index is None:
+            {allocations("cpu")}
+            flat({arguments("run.packers[{place}]({x})")})
+        elif index == torch._C._cuda_getDevice():
+            {allocations("cuda")}
+            flat(run.stream(), {arguments("{x}")})
         else:
-            flat(stream(), {arguments("{x}")})
+            return None
         return {", ".join(outputs)}
     return shortcut
 """
@@ -76,22 +89,21 @@ def factory(plans):
 
 
 def remember(task: Task, operands: Sequence[Any], device: torch.device) -> None:
-    """Opens the short way to calls like this one, whose type must be the one that promotion gives."""
-    kernel, tensors = task.root, [x for x in operands if isinstance(x, Tensor)]
-    if not all(x.shape == tensors[0].shape and x.device == device for x in tensors):
+    """Opens the short way to calls like this one, which bypassed the dispatcher and left its type to promotion."""
+    kernel, tensors, classes = task.root, tensors_among(operands), tuple(map(type, operands))
+    if not all(x.is_contiguous() and x.shape == tensors[0].shape and x.device == device for x in tensors):
         return
-    voters = [x for place, x in enumerate(operands) if place not in kernel.definition.conditions]
-    if task.result.is_float and not any(isinstance(x, Tensor) and x.is_floating_point() for x in voters):
+    voters = tensors_among([x for place, x in enumerate(operands) if place not in kernel.definition.conditions])
+    if task.result.is_float and not any(x.is_floating_point() for x in voters):
         return  # the type is PyTorch's default, which may change
-    classes = tuple(map(type, operands))
-    plans = kernel.compiled.setdefault(("torch", classes), {})
-    key = tuple(part for x in tensors for part in (x.dtype, x.is_cpu or x.device))
-    if key in plans:
+    run = launcher(task, operands, device)
+    if tensors[0].numel() >= run.flat_below:
         return
-    run, dtypes = launcher(task, operands, device), task.result_dtypes()
-    stream, packers = (None, run.packers) if isinstance(run, CpuLauncher) else (run.stream, None)
-    other_dtypes = None if set(dtypes) == {tensors[0].dtype} else dtypes
-    widens = autocast_widens(kernel.definition, task.result, device)
-    plans[key] = run.flat, stream, packers, other_dtypes, run.flat_below, widens
-    factory = _factory(tuple(isinstance(x, Tensor) for x in operands), len(dtypes))
-    kernel.shortcuts[classes if len(classes) > 1 else classes[0]] = factory(plans)
+    any_sizes: Any = [[None] * x.ndim for x in tensors]
+    guard = torch._C._dynamo.guards.TensorGuards(*tensors, dynamic_dims_sizes=any_sizes, dynamic_dims_strides=any_sizes)
+    requires_grad = any(x.requires_grad for x in tensors)
+    plan = guard.check, requires_grad, run, run.flat, run.result_dtypes, run.flat_below, device.index
+    plans = kernel.compiled.setdefault(("torch", classes), {})
+    plans[tuple(part for x in tensors for part in (x.dtype, x.device, x.ndim))] = plan
+    factory = _factory(tuple(isinstance(x, Tensor) for x in operands), len(run.result_dtypes))
+    kernel.shortcuts[classes if len(classes) > 1 else classes[0]] = factory(plans, plan)
