@@ -23,13 +23,12 @@ class _MethodDef(ctypes.Structure):
     _fields_ = (("name", c_char_p), ("function", c_void_p), ("flags", c_int), ("doc", c_char_p))
 
 
-def _print_entry(module: Module) -> None:
+def _print_entry(f: Function) -> None:
     """`PyObject *enter(self, arguments, count)`. `self[0]` is a row of int64: the function, its data, the strides."""
-    f = Function(module, ("ptr", "ptr", "i64"))
 
     def python(type_: str, name: str, *args: Operand) -> Operand:
         address = ctypes.cast(getattr(ctypes.pythonapi, name), c_void_p).value
-        return f.let(type_, f"call {type_} inttoptr (i64 {address} to ptr)({', '.join(map(str, args))})")
+        return f.call_address(type_, i64(address or 0), *args)
 
     own, arguments, count = f.parameters
     row = python("ptr", "PyBytes_AsString", python("ptr", "PyTuple_GetItem", own, i64(0)))
@@ -44,18 +43,17 @@ def _print_entry(module: Module) -> None:
     long = f.compare("sge", length, _UNLOCK_FROM)
     with f.when(long, Operand("ptr", "null")) as thread:
         thread[0] = python("ptr", "PyEval_SaveThread")
-    f.call(f.load("ptr", row).name, pointers, length_at, strides, f.load("ptr", row, 1))
+    f.call_address("void", f.load("i64", row), pointers, length_at, strides, f.load("ptr", row, 1))
     with f.when(long):
-        python("ptr", "PyEval_RestoreThread", thread[0])
-    result = python("ptr", "Py_NewRef", Operand("ptr", f"inttoptr (i64 {id(None)} to ptr)"))
-    body = "\n".join(["entry:", *f.allocations, *f.lines, f"ret {result}"])
-    module.add(f"define ptr @enter({', '.join(map(str, f.parameters))}) nounwind {{\n{body}\n}}")
+        python("void", "PyEval_RestoreThread", thread[0])
+    f.result = python("ptr", "Py_NewRef", f.cast("inttoptr", i64(id(None)), "ptr"))
 
 
 @functools.cache
 def _entry() -> tuple[_MethodDef, MachineCode]:
     module = Module()
-    _print_entry(module)
+    with module.function("enter", "ptr", "ptr", "i64") as f:
+        _print_entry(f)
     code = MachineCode(module, host_instruction_set())
     return _MethodDef(b"run", code.address("enter"), _METH_FASTCALL, None), code
 
