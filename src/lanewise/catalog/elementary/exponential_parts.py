@@ -118,19 +118,29 @@ class Exponential(NamedTuple):
         """The number itself, if it is within `plain_octaves` of 1."""
         return mad(self.scaled_power, self.excess, self.scaled_power)
 
+    @property
+    def value_pair(self) -> Pair:
+        """`value`, and what its rounding lost."""
+        return Pair(self.value, mad(self.scaled_power, self.excess, self.scaled_power - self.value))
+
 
 def plain_octaves(type_: Type) -> int:
     """Within this many octaves of 1, a number's last bit is a normal number, so flushing does no harm."""
     return -type_.min_exponent - type_.fraction_bits - 3
 
 
-def exp_parts(x: Float | Pair) -> Exponential:
-    """exp(x), for |x| up to 170 in float32 and 1400 in float64. A pair need not be normalised."""
+def split_step(step: Fraction, type_: Type) -> tuple[Fraction, Fraction]:
+    """hi and lo, such that hi times any k is exact."""
+    return split(step, type_, spare_bits=type_.bits - type_.fraction_bits - 1 + _index_bits(type_))
+
+
+def exp_parts(x: Float | Pair, octaves: int = 0) -> Exponential:
+    """exp(x)·2^octaves, for |x| up to 170 in float32 and 1400 in float64. A pair need not be normalised."""
     whole = x.rounded() if isinstance(x, Pair) else x
     type_ = whole.type
     step = LN2 / steps_per_octave(type_)
-    steps = nearest(whole, 1 / step)
-    step_hi, step_lo = split(step, type_, spare_bits=type_.bits - type_.fraction_bits - 1 + _index_bits(type_))
+    steps = nearest(whole, 1 / step, bias=octaves * steps_per_octave(type_))
+    step_hi, step_lo = split_step(step, type_)
     if isinstance(x, Pair):
         rest = mad(steps.value, -step_hi, x.hi) + mad(steps.value, -step_lo, x.lo)
     else:

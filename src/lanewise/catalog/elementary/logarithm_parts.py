@@ -5,6 +5,7 @@ so few bits that r = m·c - 1 is exact. Then log(x) = n·ln 2 - log(c) + log(1 +
 log(c) lie on one coarse grid, so they add exactly, and c is 1 around m = 1, so nothing cancels there.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -28,9 +29,11 @@ from lanewise.lang import (
     small_to_float,
     table,
 )
+from lanewise.lang.tables import Fitted
 
 _INDEX_BITS = 4
-_START = Fraction(45, 64)  # of m's range; it puts 1 in the middle of a piece
+# Where m's range starts. It puts 1 near the middle of a piece, and so that no r has a higher binade than log(m).
+_START = Fraction(45, 64) + Fraction(3, 8192)
 
 
 class _Piece(NamedTuple):
@@ -86,26 +89,31 @@ def log_steps(fit: Fitter) -> Rows:
     return step_rows(fit, fit.m.exp(1))
 
 
-def fit_curve(fit: Fitter, first: int, degree: int) -> list[Real]:
-    """The terms of log(1 + r) from r^first on. The error is least beside the least logarithm that has each r."""
-    m = fit.m
+def fit_curve(fit: Fitter, leading: Sequence[Real], degree: int, base: Real) -> list[Real]:
+    """The terms of log(1 + r) to the given base, less `leading`[0]·r + `leading`[1]·r² and so on.
+
+    The error is least beside the least logarithm that each r is part of. With no leading terms, the first
+    coefficient comes as hi and lo.
+    """
+    m, ln_base = fit.m, fit.m.log(base)
     pieces = [(*map(fit.real, piece.rests), fit.real(piece.inverse)) for piece in _pieces()]
     return fit.polynomial(
-        lambda r: m.log1p(r) + sum((-r) ** power / power for power in range(1, first)),
+        lambda r: m.log1p(r) / ln_base - sum(c * r**power for power, c in enumerate(leading, 1)),
         on=(min(piece[0] for piece in pieces), max(piece[1] for piece in pieces)),
-        powers=range(first, degree + 1),
-        size=lambda r: min(abs(m.log((1 + r) / inverse)) for low, high, inverse in pieces if low <= r <= high),
+        powers=range(len(leading) + 1, degree + 1),
+        size=lambda r: min(abs(m.log((1 + r) / c)) for low, high, c in pieces if low <= r <= high) / ln_base,
+        paired=0 if leading else 1,
     )
 
 
 @table
 def log_curve(fit: Fitter) -> Rows:
-    return [fit_curve(fit, first=2, degree=fit.by_type(float32=5, float64=10))]
+    return [fit_curve(fit, [1], fit.by_type(float32=5, float64=10), fit.m.exp(1))]
 
 
 @table
 def precise_log_curve(fit: Fitter) -> Rows:
-    return [fit_curve(fit, first=3, degree=fit.by_type(float32=6, float64=11))]
+    return [fit_curve(fit, [1, -0.5], fit.by_type(float32=6, float64=11), fit.m.exp(1))]
 
 
 def is_positive_normal(x: Float) -> Bool:
@@ -113,59 +121,63 @@ def is_positive_normal(x: Float) -> Bool:
 
 
 class Reduced(NamedTuple):
-    """x·2^octaves = 2^exponent·(1 + rest + rest_lo)/c, where `index` picks c."""
+    """The number 2^exponent·(1 + r)/c, where `piece` picks c, and r is `rest` plus the product of `low_factors`."""
 
     exponent: Float
-    index: Int
+    piece: Int
     rest: Float
-    rest_lo: Float | None
+    low_factors: tuple[Float, Float] | None = None
 
-    @staticmethod
-    def of(x: Float | Pair, octaves: Float | None = None) -> "Reduced":
-        hi = x.hi if isinstance(x, Pair) else x
-        type_ = hi.type
-        from_start = bits(hi) - type_.encode(_START)
-        exponent_field = from_start & -(1 << type_.fraction_bits)
-        exponent = small_to_float(from_start >> type_.fraction_bits)
-        index = shift_right_unsigned(from_start, type_.fraction_bits - _INDEX_BITS)
-        inverse = log_steps.row(index)[0]
-        mantissa = from_bits(bits(hi) - exponent_field)
-        rest_lo = x.lo * from_bits(bits(inverse) - exponent_field) if isinstance(x, Pair) else None
-        return Reduced(exponent if octaves is None else exponent + octaves, index, fma(mantissa, inverse, -1), rest_lo)
+    def plus_low(self, x: Float) -> Float:
+        """x plus the part of r that `rest` lacks."""
+        return mad(*self.low_factors, x) if self.low_factors else x
 
-    @property
-    def whole_rest(self) -> Float:
-        return self.rest if self.rest_lo is None else self.rest + self.rest_lo
+    def steps(self, rows: Fitted = log_steps, octave: Fraction = LN2) -> Pair:
+        """n·log(2) - log(c), whose hi part is exact. For another base, give its `step_rows` and its log(2)."""
+        _, hi, lo = rows.row(self.piece)
+        if octave == 1:
+            return Pair(self.exponent + hi, lo)
+        octave_hi = on_grid(octave, hi.type)
+        return Pair(mad(self.exponent, octave_hi, hi), mad(self.exponent, octave - octave_hi, lo))
 
-    @property
-    def steps(self) -> Pair:
-        """n·ln 2 - log(c), whose hi part is exact."""
-        _, hi, lo = log_steps.row(self.index)
-        ln2_hi = on_grid(LN2, hi.type)
-        return Pair(mad(self.exponent, ln2_hi, hi), mad(self.exponent, LN2 - ln2_hi, lo))
+
+def reduce_for_log(x: Float | Pair, octaves: Float | None = None, rows: Fitted = log_steps) -> Reduced:
+    """x·2^octaves, for a positive normal x. A pair must be near normalised, and below 1/8 of the largest number."""
+    hi = x.hi if isinstance(x, Pair) else x
+    type_ = hi.type
+    from_start = bits(hi) - type_.encode(_START)
+    exponent_field = from_start & -(1 << type_.fraction_bits)
+    exponent = small_to_float(from_start >> type_.fraction_bits)
+    if octaves is not None:
+        exponent += octaves
+    piece = shift_right_unsigned(from_start, type_.fraction_bits - _INDEX_BITS)
+    inverse = rows.row(piece)[0]
+    if isinstance(x, Pair):
+        scaled_inverse = from_bits(bits(inverse) - exponent_field)
+        return Reduced(exponent, piece, fma(hi, scaled_inverse, -1), (x.lo, scaled_inverse))
+    return Reduced(exponent, piece, fma(from_bits(bits(hi) - exponent_field), inverse, -1))
+
+
+def log_of_reduced(reduced: Reduced) -> Pair:
+    r, steps = reduced.plus_low(reduced.rest), reduced.steps()
+    hi, lo = ordered_sum(steps.hi, reduced.rest)  # exact even if r is the larger: the other is on a coarser grid
+    return Pair(hi, reduced.plus_low(lo) + mad(polynomial(r, log_curve.constants(r)), r * r, steps.lo))
 
 
 def log_pair(x: Float | Pair, octaves: Float | None = None) -> Pair:
-    """log(x·2^octaves) for a positive normal x, to 4 bits beyond the type. lo is up to 2% of hi.
-
-    A pair must be near normalised, and below a quarter of the largest number.
-    """
-    reduced = Reduced.of(x, octaves)
-    r, steps = reduced.whole_rest, reduced.steps
-    hi, lo = ordered_sum(steps.hi, reduced.rest)  # exact even if r is the larger: the other is on a coarser grid
-    if reduced.rest_lo is not None:
-        lo += reduced.rest_lo
-    return Pair(hi, lo + mad(polynomial(r, log_curve.constants(r)), r * r, steps.lo))
+    """log(x·2^octaves) to 4 bits beyond the type, for what `reduce_for_log` takes. lo is up to 2% of hi."""
+    return log_of_reduced(reduce_for_log(x, octaves))
 
 
 def precise_log_pair(x: Float | Pair, octaves: Float | None = None) -> Pair:
-    """`log_pair` to 9 bits beyond the type, with lo up to 0.05% of hi. The term -r²/2 is exact here."""
-    reduced = Reduced.of(x, octaves)
-    r, whole, steps = reduced.rest, reduced.whole_rest, reduced.steps
-    linear, lo = ordered_sum(steps.hi, r)
-    minus_half = r * -0.5
-    hi = fma(minus_half, r, linear)
-    lo = (lo + steps.lo) + fma(minus_half, r, linear - hi)
-    if reduced.rest_lo is not None:
-        lo += mad(reduced.rest_lo, (r + whole) * -0.5, reduced.rest_lo)
-    return Pair(hi, mad(polynomial(whole, precise_log_curve.constants(r)) * whole, whole * whole, lo))
+    """`log_pair` to 9 bits beyond the type, with lo up to 0.06% of hi. The term -r²/2 is exact here."""
+    reduced = reduce_for_log(x, octaves)
+    rest, r, steps = reduced.rest, reduced.plus_low(reduced.rest), reduced.steps()
+    linear, lo = ordered_sum(steps.hi, rest)
+    minus_half = rest * -0.5
+    hi = fma(minus_half, rest, linear)
+    lo = (lo + steps.lo) + fma(minus_half, rest, linear - hi)
+    if reduced.low_factors:
+        low = reduced.low_factors[0] * reduced.low_factors[1]
+        lo += mad(low, (rest + r) * -0.5, low)
+    return Pair(hi, mad(polynomial(r, precise_log_curve.constants(r)) * r, r * r, lo))

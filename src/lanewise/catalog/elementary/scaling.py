@@ -1,4 +1,4 @@
-"""Multiplying by a power of two, through the exponent's bits."""
+"""Working on the bits of a float: multiplying by a power of two, and mending the sign of a zero."""
 
 from lanewise.lang import Float, Int, bits, from_bits, select, shift_right_unsigned
 
@@ -23,3 +23,8 @@ def lift_subnormal(x: Float) -> tuple[Float, Float]:
     is_subnormal = x < type_.smallest_normal
     lifted = from_bits(bits(x) | type_.encode(1)) - 1
     return select(is_subnormal, lifted, x), select(is_subnormal, x.like(type_.min_exponent), 0)
+
+
+def with_sign(y: Float, x: Float) -> Float:
+    """y, which has the sign of x already, or else is a +0 that should have it."""
+    return from_bits(bits(y) | (bits(x) & x.type.sign_mask))

@@ -1,0 +1,98 @@
+"""Products with a logarithm that are 0 where the factor is 0, as entropies and likelihoods need them."""
+
+import math
+from typing import Any
+
+from lanewise.catalog.elementary.logarithm_parts import log_pair
+from lanewise.catalog.elementary.logarithms import log, log1p, one_plus, rounded_log
+from lanewise.catalog.elementary.scaling import lift_subnormal
+from lanewise.dispatch import kernel
+from lanewise.lang import COMPOUND, Bool, Facts, Float, Pair, Real, Type, is_nan, quotient, rarely, select
+
+
+def _is_finite(x: Float) -> Bool:
+    return abs(x) <= x.type.largest
+
+
+def _product(x: Float, y: Float, logarithm: Float, precise: Pair) -> Float:
+    """x times a logarithm of y. Near the largest number, `precise` decides whether that overflows."""
+    product = select((x == 0) & (y == y), 0, x * logarithm)
+    large = select(_is_finite(x) & _is_finite(logarithm), precise.normalised().times_rounded(x), product)
+    return rarely(abs(product) > x.type.largest / 2, large, product)
+
+
+def _unless_nan(other: Float, slope: Float) -> Float:
+    return select(is_nan(other), other, slope)
+
+
+def _facts(logarithm: str, pole: int, usual: tuple[float, float]) -> Facts:
+    """Of x times gmpy2's function `logarithm` of y, which is -inf at y = `pole`."""
+
+    def exact(m: Any, x: Real, y: Real) -> Real:
+        return m.zero() if x == 0 and not m.is_nan(y) else x * getattr(m, logarithm)(y)
+
+    def by_x(m: Any, x: Real, y: Real) -> Real:
+        return x if m.is_nan(x) else m.zero() if x == 0 and y <= pole else getattr(m, logarithm)(y)
+
+    def by_y(m: Any, x: Real, y: Real) -> Real:
+        return m.zero() if x == 0 and not m.is_nan(y) else x / (y - pole if pole else y)
+
+    def near_overflow(generator: Any, count: int, type_: Type) -> list[Any]:
+        """Products, and for the derivative quotients, within a few ULP of the largest number."""
+        octaves = generator.uniform(1.5, 8, count) * generator.choice([-1, 1], count)
+        is_quotient = generator.integers(2, size=count)
+        octaves = is_quotient * -abs(octaves - 1.5) / 4 + (1 - is_quotient) * octaves
+        share = is_quotient * 2**octaves + (1 - is_quotient) / abs(octaves * math.log(2))
+        return [type_.largest * share, 2**octaves + pole]
+
+    return Facts(exact, COMPOUND, usual=[(0, 10), usual], hard=near_overflow, slopes=[by_x, by_y])
+
+
+@kernel(
+    _facts("log", pole=0, usual=(0, 10)),
+    derivative=[lambda x, y: _unless_nan(x, select((x == 0) & (y <= 0), 0, log(y))), lambda x, y: _over(x, y, x / y)],
+)
+def xlogy(x: Float, y: Float) -> Float:
+    """x·log(y), and 0 where x is 0 unless y is NaN."""
+    return _product(x, y, log(y), log_pair(*lift_subnormal(y)))
+
+
+def _over(x: Float, bottom: Float, ratio: Float) -> Float:
+    """`ratio`, which is x/bottom, but +0 where x is 0. It keeps its slope by x there, wherever it has one."""
+    return select((x == 0) & (bottom == 0), 0, select(x == 0, ratio + 0, ratio))
+
+
+def _xlog1py_by_y(x: Float, y: Float) -> Float:
+    ratio = x / (1 + y)
+    precise = quotient(x * 0.25, one_plus(y)).rounded() * 4
+    is_close = _is_finite(x * 0.5 / (1 + y)) & (abs(y) < 1)
+    return _over(x, 1 + y, rarely(abs(ratio) > x.type.largest / 2, select(is_close, precise, ratio), ratio))
+
+
+@kernel(
+    _facts("log1p", pole=-1, usual=(-0.9, 10)),
+    derivative=[lambda x, y: _unless_nan(x, select((x == 0) & (y <= -1), 0, log1p(y))), _xlog1py_by_y],
+)
+def xlog1py(x: Float, y: Float) -> Float:
+    """x·log(1 + y), and 0 where x is 0 unless y is NaN."""
+    quarter = select(y > 4, y.like(0.25), 1)  # a pair must stay well below the largest number
+    return _product(x, y, log1p(y), log_pair(one_plus(y).scaled(quarter * quarter), select(y > 4, y.like(4), 0)))
+
+
+@kernel(
+    Facts(
+        lambda m, x: -m.inf() if x < 0 else m.zero() if x == 0 else -x * m.log(x),
+        COMPOUND,
+        usual=[(0, 1)],
+        slopes=[lambda m, x: -1 - m.log(x)],
+        slope_scale=lambda x: select(abs(x - 1 / math.e) <= 0.25, 1, 0),
+    ),
+    derivative=lambda x: -1 - log(x),
+)
+def entr(x: Float) -> Float:
+    """-x·log(x), a term of an entropy. It is 0 at 0, and -inf below."""
+    product = log_pair(*lift_subnormal(x)).normalised().times_rounded(-x)
+    beyond = select(x == 0, 0, select(is_nan(x), x, -math.inf))
+    unusual = select((x > 0) & _is_finite(x), product, beyond)
+    is_usual = (x >= x.type.smallest_normal) & (x < x.type.largest / 1024)
+    return rarely(~is_usual, unusual, rounded_log(x) * -x)

@@ -1,0 +1,57 @@
+"""The hyperbolic sine and cosine.
+
+With a = |x| and h = exp(a)/2 as hi + lo, they are h ∓ 1/(4h). Below 1, where that cancels, sinh is a polynomial.
+"""
+
+import math
+
+from lanewise.catalog.elementary.exponential_parts import exp_parts, plain_octaves
+from lanewise.catalog.elementary.exponentials import far_value
+from lanewise.dispatch import kernel
+from lanewise.lang import LN2, SPECIAL, Facts, Float, Polynomial, flip_sign, mad, rarely, select
+
+_SINH_CURVE = Polynomial(
+    "sinh_curve",
+    lambda m, s: (m.sinh(m.sqrt(s)) / m.sqrt(s) - 1) / s,
+    on=(0, 1),
+    size=lambda m, s: 1 / s,
+    float32=3,
+    float64=6,
+)
+
+
+def _or_far(a: Float, usual: Float) -> Float:
+    return rarely(a > plain_octaves(a.type) * LN2, far_value(exp_parts(a, octaves=-1), a, LN2), usual)
+
+
+@kernel(
+    Facts(lambda m, x: m.sinh(x), SPECIAL, usual=[(-10, 10)], symmetry="odd", slopes=[lambda m, x: m.cosh(x)]),
+    derivative=lambda x: cosh(x),
+)
+def sinh(x: Float) -> Float:
+    """The hyperbolic sine."""
+    a = abs(x)
+    hi, lo = exp_parts(a, octaves=-1).value_pair
+    square = a * a
+    small = mad(square, a * _SINH_CURVE(square), a)
+    return flip_sign(_or_far(a, select(a < 1, small, hi + (lo - 0.25 / hi))), x)
+
+
+@kernel(
+    Facts(
+        lambda m, x: m.cosh(x),
+        SPECIAL,
+        usual=[(-10, 10)],
+        within=(1, math.inf),
+        symmetry="even",
+        slopes=[lambda m, x: m.sinh(x)],
+    ),
+    derivative=lambda x: sinh(x),
+)
+def cosh(x: Float) -> Float:
+    """The hyperbolic cosine."""
+    a = abs(x)
+    hi, lo = exp_parts(a, octaves=-1).value_pair
+    other = 0.25 / hi
+    # lo counts 1 - 4·other² times: in full for large a, and not at all at 0.
+    return _or_far(a, hi + mad(lo, mad(other, -2, 1), other))
