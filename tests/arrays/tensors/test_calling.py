@@ -187,6 +187,7 @@ def test_out_spoils_what_autograd_saved():
         (lambda x: lw.erf(x.to_sparse()), TypeError, "sparse"),
         (lambda x: lw.erf(x.view(2, 2).to_sparse_csr()), TypeError, "sparse"),
         (lambda x: lw.erf(torch.nested.nested_tensor([x, x[:2]])), TypeError, "nested"),
+        (lambda x: lw.erf(x.to_mkldnn()), TypeError, "mkldnn"),
         (lambda x: ADD(x, 1j), TypeError, "complex"),
         (lambda x: ADD(x, np.ones(4)), TypeError, "cannot mix"),
         (lambda x: ADD(x, x.to("meta")), RuntimeError, "different devices"),

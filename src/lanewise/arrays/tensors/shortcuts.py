@@ -46,8 +46,8 @@ def _factory(is_tensor: tuple[bool, ...], results: int) -> Callable[..., Callabl
     operands = [f"x{place}" for place in range(len(is_tensor))]
     first, *others = tensors = [x for x, tensor in zip(operands, is_tensor, strict=True) if tensor]
     outputs = [f"y{place}" for place in range(results)]
-    usable = [f"{x}.is_contiguous() and (at_{x} := {x}.data_ptr())" for x in tensors]
-    usable += [f"{x}.shape == sizes" for x in others]
+    usable = [f"(at_{x} := {x}.data_ptr()) and {x}.is_contiguous()" for x in tensors]
+    usable += [f"{x}.shape == shape" for x in others]
 
     def allocations(device: str) -> str:
         return "; ".join(f"{y} = new_on_{device}(sizes, strides, dtypes[{place}])" for place, y in enumerate(outputs))
@@ -62,6 +62,12 @@ def factory(plans, latest):
         nonlocal latest
         if function_modes() or forward_ad._current_level >= 0:
             return None
+        try:  # on a tensor that has no memory or no shape, the guard would end the process
+            shape = {first}.shape
+            if not ({" and ".join(usable)}):
+                return None
+        except RuntimeError:
+            return None
         plan = latest
         if not plan[0]({", ".join(tensors)}):
             plan = plans.get(({", ".join(f"{x}.dtype, {x}.device, {x}.ndim" for x in tensors)}))
@@ -69,8 +75,8 @@ def factory(plans, latest):
                 return None
             latest = plan
         _, requires_grad, run, flat, dtypes, limit, index = plan
-        sizes, strides, count = contiguous({first}.shape)
-        if count >= limit or (requires_grad and is_grad_enabled()) or not ({" and ".join(usable)}):
+        sizes, strides, count = contiguous(shape)
+        if count >= limit or (requires_grad and is_grad_enabled()):
             return None
         if index is None:
             {allocations("cpu")}
