@@ -121,14 +121,14 @@ def _moderated(y: Float, x: Float) -> list[Float]:
     That angle is 0, unless it is the whole answer: a slope so slight that it is its own arctangent.
     """
     lift = 2 ** (2 * x.type.fraction_bits + 4)
-    low, high = x.type.smallest_normal * lift, 2**x.type.max_exponent / (16 * lift)
+    limit = 2 ** (3 * x.type.max_exponent // 8)
     size = x + y
-    scale = select(size < high, lift, 1 / 64)
+    scale = select(size < limit, lift, 1 / 64)
     is_infinite = (x == math.inf) | (y == math.inf)
     new_y, new_x = (select(is_infinite, select(z < math.inf, 0, at_most(z, 1)), z * scale) for z in (y, x))
     is_slight = new_y * lift < new_x
     moderate = [select(is_slight, 0, new_y), select(size == 0, 1, new_x), select(is_slight, new_y / new_x, 0)]
-    return rarely((y < low) | (size > high), moderate, [y, x, 0])
+    return rarely((y < 1 / limit) | (size > limit), moderate, [y, x, 0])
 
 
 def _over_squared_length(a: Float, b: Float) -> Float:

@@ -14,9 +14,10 @@ from lanewise.lang import (
     Facts,
     Float,
     Int,
-    Pair,
     Polynomial,
     Real,
+    at_least,
+    at_most,
     bits,
     flip_sign,
     from_bits,
@@ -50,22 +51,15 @@ def reduce_by_whole(x: Float) -> tuple[Float, Int]:
     return x - n, bits(abs(n) + 2**x.type.fraction_bits) << x.type.bits - 1
 
 
-def _sinpi_over_r_terms(r: Float) -> tuple[Float, Float]:
+def _sinpi_plus(r: Float, correction: Float | None = None) -> Float:
+    """sin(πr) + correction, for |r| ≤ ½."""
     pi_hi, pi_lo = split(PI, r.type)
     scaled, square = -4 * r, r * r
     large = mad(scaled, r, pi_hi)
     lost = mad(scaled, r, pi_hi - large)
-    return large, mad(_CURVE(square), square, lost + pi_lo)
-
-
-def sinpi_over_r(r: Float) -> Pair:
-    """sin(πr)/r for |r| ≤ ½, normalised. It runs from π down to 2."""
-    return ordered_sum(*_sinpi_over_r_terms(r))
-
-
-def sinpi_pair(r: Float) -> Pair:
-    """sin(πr) for |r| ≤ ½, with lo at most about a ULP of hi."""
-    return sinpi_over_r(r) * r
+    small = mad(_CURVE(square), square, lost + pi_lo)
+    total = mad(r, large, r * small if correction is None else mad(r, small, correction))
+    return at_most(at_least(total, -1), 1)  # where products are rounded, it can pass 1
 
 
 def _exact_sinpi(m: Any, x: Real) -> Real:
@@ -95,9 +89,8 @@ def _exact_cospi(m: Any, x: Real) -> Real:
 def sinpi(x: Float) -> Float:
     """sin(πx). It is exact at multiples of ½, and its zeros have the sign of x."""
     r, parity = reduce_by_whole(x)
-    large, small = _sinpi_over_r_terms(r)
     zero = from_bits(bits(x) & x.type.sign_mask)
-    return select(r == 0, zero, flip_sign(mad(r, large, r * small), parity))
+    return select(r == 0, zero, flip_sign(_sinpi_plus(r), parity))
 
 
 @kernel(
@@ -115,6 +108,5 @@ def cospi(x: Float) -> Float:
     """cos(πx). It is exact at multiples of ½, and its zeros are +0."""
     distance = abs(mad(rounding.round(0.5 * x), -2, x))  # from the nearest even number
     r, lost = ordered_sum(0.5, -distance)
-    large, small = _sinpi_over_r_terms(r)
     # r is rounded only while the distance is under ¼, and there the slope of sin(πr) is about 9 times that.
-    return mad(r, large, mad(r, small, 9 * distance * lost))
+    return _sinpi_plus(r, 9 * distance * lost)
