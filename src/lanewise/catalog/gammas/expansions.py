@@ -1,8 +1,9 @@
 """Piecewise polynomials whose values come as hi + lo.
 
-A row holds a point and the coefficients about it, the first two as hi and lo. The last two steps of Horner's rule
-keep their rounding errors, so what is lost is the rounding of the quadratic term. Next to a root the point is the
-root, or the float nearest to it, and the error stays small beside the value.
+A row holds a point and the coefficients about it: the value as hi and lo, then the slope, which the choice of the
+point makes all but a float. The last two steps of Horner's rule keep their rounding errors, so what is lost is the
+rounding of the quadratic term. Next to a root the point is the float nearest to the root, and the error stays small
+beside the value.
 """
 
 from collections.abc import Callable, Sequence
@@ -45,15 +46,22 @@ def fit_about_root(
 ) -> list[Real]:
     """The coefficients for an f that is all but 0 at 0. Its value there goes in the lo part."""
     value = f(fit.real(0))
-    return [0, value, *fit.polynomial(lambda t: f(t) - value, on, range(1, degree + 1), size=size, paired=1)]
+    return [0, value, *fit.polynomial(lambda t: f(t) - value, on, range(1, degree + 1), size=size)]
+
+
+def _point_with_round_slope(fit: Fitter, f: Callable[[Real], Real], near: Real) -> Real:
+    step = fit.real(2**-40)
+    below, here, above = (f(near + side * step) for side in (-1, 0, 1))
+    slope, bend = (above - below) / (2 * step), (above - 2 * here + below) / step**2
+    return fit.accurate_point(lambda x: slope + bend * (x - near), near, near * 2 ** (7 - fit.type.fraction_bits))
 
 
 def paired_polynomial(t: Float, coefficients: Sequence[Float]) -> Pair:
     """Each of the two steps must stay within a factor of two of its coefficient, unless that is 0."""
-    value, value_lo, slope, slope_lo, *rest = coefficients
+    value, value_lo, slope, *rest = coefficients
     curve = polynomial(t, rest)
     chord = mad(t, curve, slope)
-    chord_lo = fma(t, curve, slope - chord) + slope_lo
+    chord_lo = mad(t, curve, slope - chord)
     hi = mad(t, chord, value)
     return Pair(hi, fma(t, chord, value - hi) + mad(t, chord_lo, value_lo))
 
@@ -76,12 +84,12 @@ class Expansions:
         def row(fit: Fitter, piece: Piece, degree: int, points: Sequence[Real]) -> list[Real]:
             low, centre, high = map(fit.real, piece)
             near = [fit.round(root) for root in points if abs(root - centre) < 0.75 * (high - low)]
-            point = near[0] if near else centre
+            point = near[0] if near else _point_with_round_slope(fit, partial(of, fit.m), centre)
             f, weight = (partial(lambda g, t: g(fit.m, point + t), g) for g in (of, size or of))
             on = (low - point, high - point)
             if near:
                 return [point, *fit_about_root(fit, f, on, degree, weight)]
-            return [point, *fit.polynomial(f, on, degree, size=size and weight, paired=2)]
+            return [point, *fit.polynomial(f, on, degree, size=size and weight, paired=1)]
 
         def recipe(fit: Fitter) -> Rows:
             (layout, degree), points = fit.by_type(**self._fits), roots(fit)

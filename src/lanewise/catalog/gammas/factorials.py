@@ -1,20 +1,21 @@
 """Γ, its reciprocal and its sign.
 
-One table of log Γ(1 + |x|), as hi + lo, reaches to where Γ has overflowed on one side and underflowed on the other.
-`reflection` makes a quotient exp(E)/D of it. The power of two in exp(E) is applied last, so nothing overflows or
-underflows early. Before the last rounding the error is under half a ULP, so representable factorials are exact.
+One table of F = log Γ(1 + |x|), as hi + lo, reaches to where Γ has overflowed on one side and underflowed on the
+other. Then Γ(x) = exp(F)/x above 0, and exp(-F)·π/sin(πx) below, which `reflection` gives the same form: an
+exponential over a divisor. The power of two is applied last, so nothing overflows or underflows early. Before the
+last rounding the error is under half a ULP, so the factorials that a type can hold are exact.
 """
 
 import math
 from typing import Any, NamedTuple
 
 from lanewise.catalog.elementary.exponential_parts import exp_parts
-from lanewise.catalog.elementary.scaling import scale
+from lanewise.catalog.elementary.scaling import scale, scale_within_range
 from lanewise.catalog.exact import rounding
 from lanewise.catalog.exact.slopes import unless_nan
 from lanewise.catalog.gammas.expansions import Expansions, OctavesFromZero
 from lanewise.catalog.gammas.polygammas import digamma, trigamma
-from lanewise.catalog.gammas.reflection import Quotient, gamma_quotient, sine_sign
+from lanewise.catalog.gammas.reflection import Sine, is_at_pole, sine_sign
 from lanewise.catalog.gammas.true_values import is_pole, log_gamma
 from lanewise.catalog.trigonometry.half_turns import cospi, reduce_by_whole, sinpi
 from lanewise.dispatch import kernel
@@ -22,16 +23,18 @@ from lanewise.lang import (
     EXACT,
     PI,
     SPECIAL,
+    Bool,
     Facts,
     Fit,
     Float,
     Int,
+    Pair,
     Real,
     at_most,
     by_type,
     flip_sign,
-    fma,
     mad,
+    ordered_sum,
     rarely,
     select,
 )
@@ -45,39 +48,44 @@ _LOG_FACTORIAL = Expansions(
     float64=Fit(OctavesFromZero(32, per_octave=4, start=1), degree=13),
 )
 _TOPS = {"float32": 44.99, "float64": 190}  # beyond, the derivatives underflow and overflow too
+_PLAIN_UP_TO = {"float32": 33, "float64": 168}  # Γ and its reciprocal are normal numbers this far
 
 
-def _negligible(x: Float) -> float:
-    """Below this, Γ(x) rounds as 1/x does."""
-    return 2.0 ** -(x.type.fraction_bits + 8)
+class _Quotient(NamedTuple):
+    """Γ(x) = exp(exponent)/divisor. The divisor is 0 at a pole, and NaN at -inf."""
+
+    exponent: Pair
+    divisor: Pair
+
+    @staticmethod
+    def of(x: Float) -> "_Quotient":
+        a = at_most(abs(x), by_type(x, **_TOPS))
+        log_factorial, sine = _LOG_FACTORIAL(a), Sine.at(abs(reduce_by_whole(x)[0]))
+        hi, lo = ordered_sum(-log_factorial.hi, -sine.excess.hi)  # where the first is the smaller, both are below ¼
+        divisor = [flip_sign(part, sine_sign(x)) for part in sine.arch]
+        parts = rarely(x < 0, [hi, lo - (log_factorial.lo + sine.excess.lo), *divisor], [*log_factorial, a, 0])
+        return _Quotient(Pair(*parts[:2]), Pair(*parts[2:]))
+
+    def scaled(self) -> tuple[Float, Int]:
+        """y and n, with Γ(x) = y·2ⁿ."""
+        top, inverse = exp_parts(self.exponent), 1 / self.divisor.hi
+        first = top.power * inverse
+        left_over = mad(-first, self.divisor.lo, mad(-first, self.divisor.hi, top.power))  # NaN at a pole
+        return mad(mad(top.power, top.excess, left_over), inverse, first), top.exponent
+
+    def scaled_reciprocal(self) -> tuple[Float, Int]:
+        """y and n, with 1/Γ(x) = y·2ⁿ."""
+        other, (hi, lo) = exp_parts(-self.exponent), self.divisor
+        return mad(other.power, hi, mad(other.power * hi, other.excess, other.power * lo)), other.exponent
 
 
-def _quotient(x: Float) -> Quotient:
-    x = at_most(x, top := by_type(x, **_TOPS))
-    return gamma_quotient(x, _LOG_FACTORIAL(at_most(abs(x), top)), signed=True)
+def _is_negligible(x: Float) -> Bool:
+    """Whether Γ(x) rounds as 1/x does."""
+    return abs(x) < 2.0 ** -(x.type.fraction_bits + 8)
 
 
-class _Scaled(NamedTuple):
-    """The number mantissa·2^octaves."""
-
-    mantissa: Float
-    octaves: Int
-
-
-def _scaled_gamma(x: Float) -> _Scaled:
-    exponent, divisor = _quotient(x)
-    top, inverse = exp_parts(exponent), 1 / divisor.hi
-    first = top.power * inverse
-    left_over = mad(-first, divisor.lo, fma(-first, divisor.hi, top.power))  # NaN at a pole
-    mantissa = mad(mad(top.power, top.excess, left_over), inverse, first)
-    return _Scaled(select(abs(x) < _negligible(x), inverse, mantissa), top.exponent)
-
-
-def _scaled_rgamma(x: Float) -> _Scaled:
-    exponent, factor = _quotient(x)
-    other = exp_parts(-exponent)
-    small = mad(other.power * factor.hi, other.excess, other.power * factor.lo)
-    return _Scaled(mad(other.power, factor.hi, small), other.exponent)
+def _is_extreme(x: Float, quotient: _Quotient) -> Bool:
+    return ~(abs(x) < by_type(x, **_PLAIN_UP_TO)) | _is_negligible(quotient.divisor.hi)
 
 
 def _exact_rgamma(m: Any, x: Real) -> Real:
@@ -110,14 +118,16 @@ def _exact_gammasgn(m: Any, x: Real) -> Real:
 )
 def gamma(x: Float) -> Float:
     """Γ(x), which is (x - 1)! for whole x > 0. It is NaN at the negative integers, and ±inf at ±0."""
-    return scale(*_scaled_gamma(x))
+    quotient = _Quotient.of(x)
+    extreme = select(_is_negligible(x), 1 / x, scale(*quotient.scaled()))
+    return rarely(_is_extreme(x, quotient), extreme, scale_within_range(*quotient.scaled()))
 
 
 @kernel(derivative=lambda x: gamma(x) * mad(digamma(x), digamma(x), trigamma(x)))
 def _gamma_slope(x: Float) -> Float:
     """Γ·ψ. Beside a pole it is normal long after Γ has underflowed."""
-    mantissa, octaves = _scaled_gamma(x)
-    return scale(mantissa * digamma(x), octaves)
+    mantissa, octaves = _Quotient.of(x).scaled()
+    return scale(rarely(_is_negligible(x), 1 / x, mantissa) * digamma(x), octaves)
 
 
 @kernel(
@@ -132,8 +142,10 @@ def _gamma_slope(x: Float) -> Float:
 )
 def rgamma(x: Float) -> Float:
     """1/Γ(x). It is +0 at the negative integers."""
-    is_root = (x < 0) & (x == rounding.round(x))
-    return select(is_root, 0, scale(*_scaled_rgamma(x)))
+    quotient = _Quotient.of(x)
+    mantissa, octaves = quotient.scaled_reciprocal()
+    extreme = select(_is_negligible(x), x, select(is_at_pole(x), 0, scale(mantissa, octaves)))
+    return rarely(_is_extreme(x, quotient), extreme, scale_within_range(mantissa, octaves))
 
 
 def _rgamma_curvature(x: Float) -> Float:
@@ -147,12 +159,12 @@ def _rgamma_curvature(x: Float) -> Float:
 @kernel(derivative=_rgamma_curvature)
 def _rgamma_slope(x: Float) -> Float:
     """-ψ/Γ, which tends to (-1)ⁿ·n! at -n."""
-    mantissa, octaves = _scaled_rgamma(x)
-    exponent, factor = _quotient(x)
-    factorial = exp_parts(-exponent).mantissa
+    quotient = _Quotient.of(x)
+    mantissa, octaves = quotient.scaled_reciprocal()
+    factorial = exp_parts(-quotient.exponent).mantissa
     is_odd = abs(mad(rounding.round(0.5 * x), -2, x)) > 0.5
     usual = mantissa * -digamma(at_most(x, by_type(x, **_TOPS)))
-    return scale(rarely(abs(factor.hi) < _negligible(x), select(is_odd, -factorial, factorial), usual), octaves)
+    return scale(rarely(_is_negligible(quotient.divisor.hi), select(is_odd, -factorial, factorial), usual), octaves)
 
 
 @kernel(

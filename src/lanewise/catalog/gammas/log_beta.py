@@ -1,8 +1,9 @@
 """log|B(a, b)| = log|Γ(a)·Γ(b)/Γ(a + b)|.
 
-`reflection` gives log|Γ(x)| = ±F(|x|) - log D(x), with F(x) = log Γ(1 + x). One of |a|, |b| and |a + b| is the
-sum of the other two, p ≤ q, so whatever the signs are, the three F make ±(F(p) + F(q) - F(p + q)). Put in
-F(x) = (x + ½)·log(x + 1) - x + δ(x), where δ is small, and z = p/(q + 1). The large terms then cancel on paper:
+With F(x) = log Γ(1 + x), log|Γ(x)| = ±F(|x|) - log D(x), where D is x above 0 and |sin(πx)|/π below. One of |a|,
+|b| and |a + b| is the sum of the other two, p ≤ q, so whatever the signs are, the three F make
+±(F(p) + F(q) - F(p + q)). Put in F(x) = (x + ½)·log(x + 1) - x + δ(x), where δ is small, and z = p/(q + 1). The
+large terms then cancel on paper:
 
     p·(log(p + 1) - log(q + 1) - log(1 + z)) - (q + ½)·log(1 + z) + ½·log(p + 1) + δ(p) + δ(q) - δ(p + q)
 """
@@ -44,7 +45,7 @@ def _remainder(m: Any, t: Real) -> Real:
     return log_gamma(m, x + 1) - (x + 0.5) * m.log1p(x) + x
 
 
-_REMAINDER = Polynomial("stirling_remainder", _remainder, on=(-0.5, 0.5), size=lambda m, t: 1, float32=7, float64=24)
+_REMAINDER = Polynomial("stirling_remainder", _remainder, on=(-0.5, 0.5), size=lambda m, t: 1, float32=7, float64=21)
 """δ(x), in t = 1/(x + 1) - ½."""
 
 

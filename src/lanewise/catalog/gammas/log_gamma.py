@@ -1,7 +1,7 @@
 """log|Γ|.
 
 From ½ up, a table holds it, and Stirling's series takes over at the table's end. Below ½ the same two give
-log Γ(1 + |x|), and `reflection` turns that into E - log D. Its error is small beside 1, but not beside a result
+log Γ(1 - x), and the logarithm of the sine is added. The error of that is small beside 1, but not beside a result
 near 0. So each of the roots that lie two by two between the poles has a polynomial of its own, down to the last
 root that a float comes near.
 """
@@ -10,10 +10,13 @@ import math
 from fractions import Fraction
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
+from lanewise.catalog.elementary.scaling import lift_subnormal
+from lanewise.catalog.exact import rounding
 from lanewise.catalog.gammas.expansions import Expansions, fit_about_root, paired_polynomial
-from lanewise.catalog.gammas.polygammas import OCTAVES, SERIES_FROM, digamma, lift
-from lanewise.catalog.gammas.reflection import gamma_quotient
+from lanewise.catalog.gammas.polygammas import OCTAVES, SERIES_FROM, digamma
+from lanewise.catalog.gammas.reflection import Mirrored, Sine
 from lanewise.catalog.gammas.true_values import log_gamma, polygamma_series, root_near
+from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     SPECIAL,
@@ -29,6 +32,7 @@ from lanewise.lang import (
     fma,
     mad,
     nearest,
+    ordered_sum,
     polynomial,
     rarely,
     select,
@@ -44,7 +48,7 @@ _PIECES = Expansions(
     # The reflection needs a small absolute error as long as it has roots.
     size=lambda m, x: min(abs(log_gamma(m, x)), max(0.125, x - 18)),
     float32=Fit(OCTAVES, degree=7),
-    float64=Fit(OCTAVES, degree=14),
+    float64=Fit(OCTAVES, degree=13),
 )
 _NEAR_ROOT = 1 / 16
 _FIRST_ROOT = 4  # a root is numbered by the whole part of 2·|x|
@@ -52,8 +56,8 @@ _FIRST_ROOT = 4  # a root is numbered by the whole part of 2·|x|
 
 @table
 def lgamma_roots(fit: Fitter) -> Rows:
-    """For each negative root: the nearest float, a scale for the distance from it, and the coefficients."""
-    m, (count, degree) = fit.m, fit.by_type(float32=(16, 7), float64=(32, 14))
+    """For each negative root: the nearest float, a scale for the distance, the slope's lost share, the coefficients."""
+    m, (count, degree) = fit.m, fit.by_type(float32=(16, 7), float64=(32, 13))
 
     def row(number: int) -> list[Real]:
         pole, side = (number + 1) // 2, 1 if number % 2 else -1
@@ -63,21 +67,24 @@ def lgamma_roots(fit: Fitter) -> Rows:
             return root_near(start, lambda x: log_gamma(m, x) - value, m.digamma)
 
         point = fit.round(where_it_is(0))
-        if point == -pole:  # no float is near it
+        if abs(log_gamma(m, point)) > 2 * _NEAR_ROOT:  # no float is near it
             return [0] * (degree + 5)
         stretch = m.exp2(-m.get_exp(point + pole))  # or the coefficients would overflow
+        slope = m.digamma(point) / stretch
+        share = slope / fit.round(slope) - 1
         low, high = sorted((where_it_is(end * 1.01 * _NEAR_ROOT) - point) * stretch for end in (-1, 1))
-        f = lambda t: log_gamma(m, point + t / stretch)  # noqa: E731
-        return [point, stretch, *fit_about_root(fit, f, (min(low, 0), max(high, 0)), degree, lambda t: t)]
+        f = lambda t: log_gamma(m, point + t / stretch) / (1 + share)  # noqa: E731
+        return [point, stretch, share, *fit_about_root(fit, f, (min(low, 0), max(high, 0)), degree, lambda t: t)]
 
     return [row(number) for number in range(_FIRST_ROOT, _FIRST_ROOT + count)]
 
 
 def _near_root(x: Float) -> Float:
     # The first root's neighbourhood reaches a little past -2½.
-    index = nearest(select(x > -2.6, 4, mad(x, -2, -0.5)), bias=-_FIRST_ROOT).low_bits
-    point, stretch, *coefficients = lgamma_roots.row(index)
-    return paired_polynomial((x - point) * stretch, coefficients).rounded()
+    index = nearest(select(x > -2.6, _FIRST_ROOT, rounding.floor(-2 * x)), bias=-_FIRST_ROOT).low_bits
+    point, stretch, share, *coefficients = lgamma_roots.row(index)
+    hi, lo = paired_polynomial((x - point) * stretch, coefficients)
+    return hi + mad(hi + lo, share, lo)
 
 
 def _stirling(a: Float, plus: Float) -> Pair:
@@ -92,11 +99,14 @@ def _stirling(a: Float, plus: Float) -> Pair:
     return Pair(hi, select(a < 2**64, fma(half, factor, -hi) + rest, 0)).scaled(2)
 
 
-def _below_half(x: Float, log_factorial: Pair) -> Float:
-    exponent, divisor = gamma_quotient(x, log_factorial, signed=False)
-    octaves = x.type.fraction_bits  # so that no subnormal is left
-    value = (exponent - log_pair(divisor.scaled(2**octaves), x.like(-octaves))).rounded()
-    return select(divisor.hi > 0, rarely(abs(value) < _NEAR_ROOT, _near_root(x), value), math.inf)
+def _reflected(x: Float, mirrored: Pair) -> Float:
+    arch, excess = Sine.at(abs(reduce_by_whole(x)[0]))
+    log_arch = log_pair(arch)
+    hi, lo = ordered_sum(log_arch.hi, excess.hi)
+    value = (-mirrored - Pair(hi, lo + (log_arch.lo + excess.lo))).rounded()
+    value = rarely(abs(value) < _NEAR_ROOT, _near_root(x), value)
+    at_pole = select(arch.hi > 0, -log_pair(*lift_subnormal(arch.hi)).rounded(), math.inf)
+    return rarely(~(arch.hi >= x.type.smallest_normal), at_pole, value)
 
 
 @kernel(
@@ -105,6 +115,6 @@ def _below_half(x: Float, log_factorial: Pair) -> Float:
 )
 def lgamma(x: Float) -> Float:
     """log|Γ(x)|. It is +inf at 0 and the negative integers."""
-    a, plus = abs(x), lift(x)
-    positive = Pair(*rarely(a >= SERIES_FROM, [*_stirling(a, plus)], [*_PIECES(a, plus)]))
-    return rarely(x < 0.5, _below_half(x, positive), positive.rounded())
+    a, plus = Mirrored.of(x)
+    mirrored = Pair(*rarely(a >= SERIES_FROM, [*_stirling(a, plus)], [*_PIECES(a, plus)]))
+    return rarely(x < 0.5, _reflected(x, mirrored), mirrored.rounded())

@@ -1,9 +1,8 @@
 """ψ = Γ′/Γ and its derivatives.
 
 From ½ up, a table holds each, and its asymptotic series takes over at the table's end. Below ½ the same two give
-the value at 1 + |x|, and a term for the poles is added. With r the distance from the nearest whole number, that is
--1/x for ψ above 0, and -π·cot(πr) = -1/r + 4r + r·P(r²) below. For ψ⁽ⁿ⁾ it is K/rⁿ⁺¹, where K is ±n! above 0 and
-comes from a table below.
+the value at 1 - x, and a term for the poles is added. With r the distance from the nearest whole number, that is
+-π·cot(πr) = -1/r + 4r + r·P(r²) for ψ, and K(|r|)/rⁿ⁺¹ for ψ⁽ⁿ⁾, with a table for K.
 """
 
 import math
@@ -11,6 +10,7 @@ from typing import Any
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
 from lanewise.catalog.gammas.expansions import Expansions
+from lanewise.catalog.gammas.reflection import Mirrored
 from lanewise.catalog.gammas.true_values import pole_term, polygamma, polygamma_series, root_near
 from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
 from lanewise.dispatch import kernel
@@ -37,14 +37,9 @@ OCTAVES = Octaves(32, per_octave=4, start=0.5)
 SERIES_FROM = 126.5  # so that 1 more is within the octaves
 
 
-def lift(x: Float) -> Float:
-    """What to add to |x| before a table is read."""
-    return select(x < 0.5, x.like(1), 0)
-
-
 def _reciprocal(x: Float) -> Pair:
     hi = 1 / x
-    return Pair(hi, fma(-hi, x, 1) * hi)
+    return Pair(hi, mad(-hi, x, 1) * hi)
 
 
 _DIGAMMA = Expansions(
@@ -52,7 +47,7 @@ _DIGAMMA = Expansions(
     lambda m, x: m.digamma(x),
     roots=lambda fit: [root_near(fit.real(1.5), fit.m.digamma, lambda x: polygamma(fit.m, 1, x))],
     float32=Fit(OCTAVES, degree=7),
-    float64=Fit(OCTAVES, degree=14),
+    float64=Fit(OCTAVES, degree=13),
 )
 
 
@@ -72,21 +67,16 @@ def _digamma_series(a: Float, plus: Float) -> Pair:
     return Pair(select(a < math.inf, log.hi, a), mad(mad(-series, u, plus - 0.5), u, log.lo))
 
 
-def lifted_digamma(a: Float, plus: Float) -> Pair:
-    """ψ(a + plus), for a sum of at least ½. `plus` is 0 or 1."""
-    return Pair(*rarely(a >= SERIES_FROM, [*_digamma_series(a, plus)], [*_DIGAMMA(a, plus)]))
-
-
 def cotangent_rest(r: Float) -> Pair:
     """1/r - π·cot(πr), for |r| ≤ ½."""
     return Pair(4 * r, r * _COTANGENT_CURVE(r * r))
 
 
-def _digamma_below_half(x: Float, lifted: Pair) -> Float:
+def _digamma_reflected(x: Float, mirrored: Pair) -> Float:
     r = reduce_by_whole(x)[0]
-    pole, rest = _reciprocal(-r), cotangent_rest(select(x < 0, r, 0))
+    pole, rest = _reciprocal(-r), cotangent_rest(r)
     hi, lo = ordered_sum(pole.hi, rest.hi)
-    value = (lifted + Pair(hi, (lo + pole.lo) + rest.lo)).rounded()
+    value = (mirrored + Pair(hi, (lo + pole.lo) + rest.lo)).rounded()
     return rarely(abs(x) < 2.0**-64, -1 / x, value)  # the other poles give NaN by themselves
 
 
@@ -102,8 +92,9 @@ def _digamma_below_half(x: Float, lifted: Pair) -> Float:
 )
 def digamma(x: Float) -> Float:
     """ψ(x), the derivative of log Γ(x). It is NaN at the negative integers, and ∓inf at ±0."""
-    lifted = lifted_digamma(abs(x), lift(x))
-    return rarely(x < 0.5, _digamma_below_half(x, lifted), lifted.rounded())
+    a, plus = Mirrored.of(x)
+    mirrored = Pair(*rarely(a >= SERIES_FROM, [*_digamma_series(a, plus)], [*_DIGAMMA(a, plus)]))
+    return rarely(x < 0.5, _digamma_reflected(x, mirrored), mirrored.rounded())
 
 
 class _Polygamma:
@@ -135,20 +126,20 @@ class _Polygamma:
         hi = math.prod([u] * order, start=a.like(self.sign * leading))
         return Pair(hi, hi * share)
 
-    def _below_half(self, x: Float, lifted: Pair) -> Float:
-        r = select(x < 0, reduce_by_whole(x)[0], x)
-        inverse, term = _reciprocal(r), self.numerators(select(x < 0, abs(r), 0))
+    def _reflected(self, x: Float, mirrored: Pair) -> Float:
+        r = select(x == 0, x, reduce_by_whole(x)[0])  # a zero keeps its sign
+        inverse, term = _reciprocal(r), self.numerators(abs(r))
         for _ in range(self.order + 1):
             term *= inverse
-        value = (term + lifted.scaled(select(x < 0, x.like(-self.sign), 1))).rounded()
+        value = (term - mirrored if self.sign > 0 else term + mirrored).rounded()
         # At a negative pole, the two sides have the same infinity only for an odd order.
         beyond = math.inf if self.sign > 0 else select((r == 0) & (x < 0), math.nan, term.hi)
         return select(abs(term.hi) < math.inf, value, beyond)
 
     def __call__(self, x: Float) -> Float:
-        a, plus = abs(x), lift(x)
-        lifted = Pair(*rarely(a >= SERIES_FROM, [*self._series(a, plus)], [*self.pieces(a, plus)]))
-        return rarely(x < 0.5, self._below_half(x, lifted), lifted.rounded())
+        a, plus = Mirrored.of(x)
+        mirrored = Pair(*rarely(a >= SERIES_FROM, [*self._series(a, plus)], [*self.pieces(a, plus)]))
+        return rarely(x < 0.5, self._reflected(x, mirrored), mirrored.rounded())
 
 
 _TRIGAMMA, _TETRAGAMMA, _PENTAGAMMA = (

@@ -1,15 +1,14 @@
-"""Γ on both sides of 0 as exp(E)/D, from F = log Γ(1 + |x|).
+"""What Euler's reflection, Γ(x)·Γ(1 - x) = π/sin(πx), needs.
 
-For x > 0, E = F and D = x. For x < 0, Euler's reflection gives Γ(x) = exp(-F)·π/sin(πx). With ρ the distance to
-the nearest whole number and d = ρ·(1 - ρ), |sin(πx)|/π = d·exp(d + d²·P(d)), and the last term stays below 0.01.
-So D = ±d, and the exponential joins E. No sine is rounded on the way.
+With ρ the distance from x to the nearest whole number and d = ρ·(1 - ρ), |sin(πx)|/π = d·exp(d + d²·P(d)), and the
+last term stays below 0.01. The exponential joins the logarithm of Γ, so no sine is ever rounded.
 """
 
 from typing import Any, NamedTuple
 
 from lanewise.catalog.exact import rounding
 from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
-from lanewise.lang import Bool, Float, Int, Pair, Polynomial, Real, bits, flip_sign, fma, mad, ordered_sum, rarely
+from lanewise.lang import Bool, Float, Int, Pair, Polynomial, Real, bits, fma, mad, select
 
 
 def _arch_curve(m: Any, d: Real) -> Real:
@@ -17,7 +16,7 @@ def _arch_curve(m: Any, d: Real) -> Real:
     return (m.log(m.sin(m.const_pi() * distance) / (m.const_pi() * d)) - d) / d**2
 
 
-_CURVE = Polynomial("sine_arch_curve", _arch_curve, on=(0, 0.25), size=lambda m, d: 1 / d**2, float32=3, float64=9)
+_CURVE = Polynomial("sine_arch_curve", _arch_curve, on=(0, 0.25), size=lambda m, d: 1 / d**2, float32=3, float64=8)
 
 
 class Sine(NamedTuple):
@@ -44,18 +43,12 @@ def sine_sign(x: Float) -> Int:
     return bits(r) ^ parity
 
 
-class Quotient(NamedTuple):
-    """The number exp(exponent)/divisor."""
+class Mirrored(NamedTuple):
+    """x from ½ up, and 1 - x below, as the sum a + plus. Rounding that sum would cost accuracy."""
 
-    exponent: Pair
-    divisor: Pair
+    a: Float
+    plus: Float
 
-
-def gamma_quotient(x: Float, log_factorial: Pair, *, signed: bool) -> Quotient:
-    """Γ(x), or |Γ(x)| unless `signed`. The divisor is 0 at a pole, and NaN at -inf."""
-    arch, excess = Sine.at(abs(reduce_by_whole(x)[0]))
-    hi, lo = ordered_sum(-log_factorial.hi, -excess.hi)  # where the first is the smaller, both are below ¼
-    divisor = [flip_sign(part, sine_sign(x)) for part in arch] if signed else arch
-    reflected = [hi, lo - (log_factorial.lo + excess.lo), *divisor]
-    parts = rarely(x < 0, reflected, [*log_factorial, x, -0.0])
-    return Quotient(Pair(*parts[:2]), Pair(*parts[2:]))
+    @staticmethod
+    def of(x: Float) -> "Mirrored":
+        return Mirrored(select(x < 0.5, -x, x), select(x < 0.5, x.like(1), 0))
