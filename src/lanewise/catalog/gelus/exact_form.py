@@ -31,9 +31,10 @@ def _true_slope(m: Real, x: Real) -> Real:
 def _true_root(m: Real) -> Real:
     """The size of the x at which the slope is 0, by Newton's method."""
     x = m.mpfr(-0.75)
-    for _ in range(6):
-        x -= _true_slope(m, x) / ((2 - x * x) * true_density(m, x))
-    return -x
+    with m.context(precision=192):
+        for _ in range(6):
+            x -= _true_slope(m, x) / ((2 - x * x) * true_density(m, x))
+        return -x
 
 
 @table

@@ -11,6 +11,7 @@ from fractions import Fraction
 from functools import partial
 
 from lanewise.catalog.elementary.exponential_parts import Exponential, steps_per_octave
+from lanewise.catalog.normal.tangents import roundest, sampled
 from lanewise.lang import (
     Even,
     Fit,
@@ -36,19 +37,11 @@ from lanewise.lang.types import Number
 LIFT = 80
 """Octaves by which a far tail is raised, so that only the last operation meets subnormal numbers."""
 
-_CANDIDATES = 32
-
-
-def roundest(fit: Fitter, f: Callable[[Real], Real], near: Real, within: Real) -> Real:
-    """A float at which f is within about 1/64 ULP of a float. It is `accurate_point` for a slow f."""
-    points = [fit.round(near + within * (2 * step / _CANDIDATES - 1)) for step in range(_CANDIDATES)]
-    return min(points, key=lambda point: abs(fit.round(value := f(point)) / value - 1))
-
 
 def _row(fit: Fitter, logarithm: Callable[[Real], Real], piece: Piece, degree: int) -> list[Real]:
     """c, n (added to a number that rounds sums to whole steps), p, b, and P's coefficients."""
     low, centre, high = map(fit.real, piece)
-    steps, nudge = steps_per_octave(fit.type), fit.real(2) ** -64
+    steps, nudge = steps_per_octave(fit.type), fit.real(2) ** -40
 
     def slope(a: Real) -> Real:
         return (logarithm(a + nudge) - logarithm(a - nudge)) / (2 * nudge)
@@ -70,7 +63,8 @@ class _Zone:
     def __init__(self, name: str, of: Exact, lift: int, growth: Polynomial, **fits: Fit[Even]) -> None:
         def recipe(fit: Fitter) -> Rows:
             layout, degree = fit.by_type(**fits)
-            return [_row(fit, lambda a: fit.m.log2(of(fit.m, a)) + lift, p, degree) for p in layout.pieces(fit.type)]
+            logarithm = sampled(fit, lambda m, a: m.log2(of(m, a)) + lift)
+            return [_row(fit, logarithm, piece, degree) for piece in layout.pieces(fit.type)]
 
         self._table, self._growth, self._fits = Fitted(name, recipe, of), growth, fits
 

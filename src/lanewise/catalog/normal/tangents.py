@@ -1,0 +1,84 @@
+"""A polynomial for each piece, whose first two terms are summed exactly.
+
+On a piece, f(c + t) = f₀ + f₁·t + t·P(t). The point c is one where f is all but the float f₀, and the tangent
+f₀ + f₁·t is formed as hi + lo. The rounding errors of the rest are then small even on a wide piece.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+
+from lanewise.lang import Fit, Fitter, Float, Int, Octaves, Pair, Piece, Real, Rows, Type, by_type, fma, mad, polynomial
+from lanewise.lang.tables import Exact, Fitted
+
+_CANDIDATES = 32
+_SAMPLE_PRECISION = 128
+
+
+def sampled(fit: Fitter, of: Exact) -> Callable[[Real], Real]:
+    """`of`, with no more bits than a fit needs of it. MPFR's erfc is slow at the fitter's own precision."""
+
+    @cache
+    def f(x: Real) -> Real:
+        with fit.m.context(precision=_SAMPLE_PRECISION):
+            return of(fit.m, x)
+
+    return f
+
+
+def roundest(fit: Fitter, f: Callable[[Real], Real], near: Real, within: Real) -> Real:
+    """A float at which f is within about 1/64 ULP of a float. It is `accurate_point` for a slow f.
+
+    Below 1, its distance from 1 is a float too.
+    """
+    grid = 2 << fit.type.fraction_bits
+    offsets = (within * (2 * step / _CANDIDATES - 1) for step in range(_CANDIDATES))
+    points = [fit.round(fit.m.rint((near + offset) * grid) / grid) for offset in offsets]
+    return min(points, key=lambda point: abs(fit.round(value := f(point)) / value - 1))
+
+
+@dataclass(frozen=True)
+class _OctavesFromZero(Octaves):
+    """The octaves of x + `start`. The first piece is measured from 0, so that the smallest x keep their bits."""
+
+    def pieces(self, type_: Type) -> list[Piece]:
+        pieces = [Piece(*(edge - Fraction(self.start) for edge in piece)) for piece in super().pieces(type_)]
+        return [piece if piece.low else piece._replace(centre=piece.low) for piece in pieces]
+
+    def index(self, x: Float) -> Int:
+        return super().index(x + self.start)
+
+
+WIDENING = _OctavesFromZero(16, per_octave=4, start=1)
+"""Pieces from 0 to `WIDENING_END`, for a function that goes as a power of its argument."""
+WIDENING_END = 14.9
+
+
+def _row(fit: Fitter, f: Callable[[Real], Real], piece: Piece, degree: int) -> list[Real]:
+    """c, f₀, f₁ and P's coefficients. A centre at an end of its piece is taken as it is."""
+    low, centre, high = map(fit.real, piece)
+    point = centre if centre in (low, high) else roundest(fit, f, centre, (high - low) / 19)
+    start, on, powers = fit.round(f(point)), (low - point, high - point), range(1, degree + 1)
+    curve = fit.polynomial(lambda t: f(point + t) - start, on, powers, size=lambda t: f(point + t), paired=1)
+    return [point, start, *curve]
+
+
+class Tangents:
+    """`of` as hi + lo, where lo may be a few per cent of hi. The caller keeps x within the pieces."""
+
+    def __init__(self, name: str, of: Exact, *, float32: Fit[Octaves], float64: Fit[Octaves]) -> None:
+        self._fits = {"float32": float32, "float64": float64}
+
+        def recipe(fit: Fitter) -> Rows:
+            layout, degree = fit.by_type(**self._fits)
+            return [_row(fit, sampled(fit, of), piece, degree) for piece in layout.pieces(fit.type)]
+
+        self._table = Fitted(name, recipe, of)
+
+    def __call__(self, x: Float, distance: Callable[[Float], Float] | None = None) -> Pair:
+        """`distance(c)` is x - c, for a caller that knows x better than a float holds it."""
+        point, start, slope, *curve = self._table.row(by_type(x, **self._fits).layout.index(x))
+        t = distance(point) if distance else x - point
+        hi = mad(slope, t, start)
+        return Pair(hi, mad(polynomial(t, curve), t, fma(slope, t, start - hi)))
