@@ -19,7 +19,7 @@ import onnxruntime
 import scipy.special
 import torch
 
-import lanewise as lw
+from lanewise.names import find, names_of
 
 jax.config.update("jax_enable_x64", True)
 onnxruntime.set_default_logger_severity(4)
@@ -28,7 +28,7 @@ Ready: TypeAlias = Callable[[], Any] | None
 
 
 def named(name: str, *modules: Any) -> Any:
-    names = [other for other, kernel in lw.functions().items() if kernel is lw.functions()[name]]
+    names = names_of(find(name))
     return next((getattr(module, other) for module in modules for other in names if hasattr(module, other)), None)
 
 

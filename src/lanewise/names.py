@@ -31,3 +31,10 @@ def find(name: str) -> Kernel:
 def built_in_names() -> list[str]:
     """One name for each built-in kernel."""
     return [name for name, kernel in functions().items() if kernel.__name__ == name]
+
+
+def names_of(kernel: Kernel) -> list[str]:
+    """A built-in kernel's own name, then its others."""
+    return sorted(
+        (name for name, same in functions().items() if same is kernel), key=lambda name: name != kernel.__name__
+    )

@@ -14,10 +14,9 @@ from rich.table import Table
 from rich.text import Text
 
 from lanewise.arrays.numpy_types import to_dtype
-from lanewise.catalog import functions
 from lanewise.cli.arguments import AsJson, Backend, parse_number, parse_type
 from lanewise.lang.types import FLOATS, Number, Type
-from lanewise.names import built_in_names, find
+from lanewise.names import built_in_names, find, names_of
 from lanewise.runtimes import backends
 
 
@@ -54,7 +53,7 @@ def _entry(name: str) -> dict[str, Any]:
     return {
         "name": name,
         "arguments": list(definition.signature.parameters),
-        "other_names": [other for other, same in functions().items() if same is kernel and other != name],
+        "other_names": names_of(kernel)[1:],
         "types": [type_.label for type_ in Type if type_ in FLOATS or definition.integers],
         "bounds_ulp": {
             where: round(ulp, 4) if math.isfinite(ulp) else None

@@ -53,7 +53,7 @@ def _of_lesser(u: Float, p: Float) -> Float:
 
 def _exact(m: Any, p: Real, eps: Real) -> Real:
     u = max(min(p, 1 - p), eps) if eps >= 0 else min(p, 1 - p)
-    lesser = m.log(u / (1 - u))
+    lesser = m.log1p((2 * u - 1) / (1 - u)) if 0.25 < u < 1 else m.log(u / (1 - u))
     return -lesser if p > 0.5 else lesser
 
 
