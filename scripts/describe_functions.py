@@ -112,7 +112,7 @@ def _stub_of(name: str) -> str:
     for keyword, choices in kernel.variants.items():
         typed += ["*", f"{keyword}: Literal{list(choices)!r} = {next(iter(choices))!r}"]
     doc = f'"""{kernel.__doc__}"""'
-    call = f"def __call__(self, {', '.join(typed)}, **options: Unpack[_Options]) -> Any:  # type: ignore[override]"
+    call = f"def __call__(self, {', '.join(typed)}, **options: Unpack[_Options]) -> Any:"
     variables = (f"{other}: _{name}\n{doc}" for other in names_of(kernel))
     return "\n".join([f"class _{name}(Kernel):", f"    {call}", f"        {doc}", *variables, ""])
 
