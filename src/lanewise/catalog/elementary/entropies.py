@@ -5,7 +5,7 @@ from typing import Any
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
 from lanewise.catalog.elementary.logarithms import log, log1p, one_plus, rounded_log
-from lanewise.catalog.elementary.scaling import lift_subnormal
+from lanewise.catalog.elementary.scaling import is_outside, lift_subnormal
 from lanewise.dispatch import kernel
 from lanewise.lang import COMPOUND, Bool, Facts, Float, Pair, Real, Type, is_nan, quotient, rarely, select
 
@@ -94,5 +94,4 @@ def entr(x: Float) -> Float:
     product = log_pair(*lift_subnormal(x)).normalised().times_rounded(-x)
     beyond = select(x == 0, 0, select(is_nan(x), x, -math.inf))
     unusual = select((x > 0) & _is_finite(x), product, beyond)
-    is_usual = (x >= x.type.smallest_normal) & (x < x.type.largest / 1024)
-    return rarely(~is_usual, unusual, rounded_log(x) * -x)
+    return rarely(is_outside(x, x.type.smallest_normal, x.type.largest / 1024), unusual, rounded_log(x) * -x)

@@ -1,6 +1,6 @@
 """The hyperbolic sine and cosine.
 
-With a = |x| and h = exp(a)/2 as hi + lo, they are h ∓ 1/(4h). Below 1, where that cancels, sinh is a polynomial.
+With a = |x| and h = exp(a)/2 as hi + lo, they are h ∓ 1/(4h). Near 0, where that cancels, sinh is a polynomial.
 """
 
 import math
@@ -10,13 +10,14 @@ from lanewise.catalog.elementary.exponentials import far_value
 from lanewise.dispatch import kernel
 from lanewise.lang import LN2, SPECIAL, Facts, Float, Polynomial, flip_sign, mad, rarely, select
 
+_SMALL = 0.890625  # from here on sinh exceeds 1, and its ULP is wide enough for the errors of the difference
 _SINH_CURVE = Polynomial(
     "sinh_curve",
     lambda m, s: (m.sinh(m.sqrt(s)) / m.sqrt(s) - 1) / s,
-    on=(0, 1),
+    on=(0, _SMALL**2),
     size=lambda m, s: 1 / s,
     float32=3,
-    float64=6,
+    float64=5,
 )
 
 
@@ -31,10 +32,11 @@ def _or_far(a: Float, usual: Float) -> Float:
 def sinh(x: Float) -> Float:
     """The hyperbolic sine."""
     a = abs(x)
-    hi, lo = exp_parts(a, octaves=-1).value_pair
+    half = exp_parts(a, octaves=-1)
+    large = half.scaled_power + mad(half.scaled_power, half.excess, -0.25 / half.value)
     square = a * a
     small = mad(square, a * _SINH_CURVE(square), a)
-    return flip_sign(_or_far(a, select(a < 1, small, hi + (lo - 0.25 / hi))), x)
+    return flip_sign(_or_far(a, select(a < _SMALL, small, large)), x)
 
 
 @kernel(

@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from lanewise.catalog.elementary.exponential_parts import plain_octaves
+from lanewise.catalog.elementary.scaling import is_outside
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     SPECIAL,
@@ -40,9 +41,9 @@ def _rescaling(x1: Float, x2: Float) -> tuple[Float, Float]:
     return select(is_large, x1.like(1 / factor), factor), select(is_large, x1.like(factor), 1 / factor)
 
 
-def _is_moderate(sum_of_squares: Float) -> Bool:
+def _is_extreme(sum_of_squares: Float) -> Bool:
     type_ = sum_of_squares.type
-    return (sum_of_squares > Fraction(1, 2 ** plain_octaves(type_))) & (sum_of_squares <= type_.largest)
+    return is_outside(sum_of_squares, Fraction(1, 2 ** plain_octaves(type_)), type_.largest)
 
 
 def _exact_hypot_slope(m: Any, own: Real, other: Real) -> Real:
@@ -63,7 +64,7 @@ def _cosine(own: Float, other: Float) -> Float:
     scaled = select((factor < 1) & (abs(own) < 1), own / length * factor, own * factor / length)
     is_along_axis = (abs(own) > own.type.largest) & (abs(other) <= own.type.largest)
     unusual = select(is_along_axis, flip_sign(own.like(1), own), scaled)
-    return rarely(~_is_moderate(squares), unusual, own / square_root(squares))
+    return rarely(_is_extreme(squares), unusual, own / square_root(squares))
 
 
 def _hard_sides(generator: Any, count: int, type_: Type) -> list[Any]:
@@ -89,4 +90,4 @@ def hypot(x1: Float, x2: Float) -> Float:
     squares, (factor, back) = _sum_of_squares(a, b), _rescaling(a, b)
     scaled = square_root(_sum_of_squares(a * factor, b * factor)) * back
     unusual = select((a > a.type.largest) | (b > a.type.largest), math.inf, scaled)
-    return rarely(~_is_moderate(squares), unusual, square_root(squares))
+    return rarely(_is_extreme(squares), unusual, square_root(squares))

@@ -10,6 +10,7 @@ from typing import Any
 from lanewise.catalog.elementary.hypotenuse import hypot
 from lanewise.catalog.elementary.logarithm_parts import log_pair
 from lanewise.catalog.elementary.logarithms import rounded_log
+from lanewise.catalog.elementary.scaling import is_outside
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     LN2,
@@ -76,7 +77,7 @@ def acosh(x: Float) -> Float:
     twice = excess + excess
     root = square_root(mad(excess, excess, twice))
     usual = _log_of_sum(ordered_sum(x, root), root, fma(excess, excess, fma(-root, root, twice)))
-    return rarely(~((x >= 1) & (x < _HUGE)), select(x < 1, math.nan, _log_of_twice(x)), usual)
+    return rarely(is_outside(x, 1, _HUGE), select(x < 1, math.nan, _log_of_twice(x)), usual)
 
 
 @kernel(

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from lanewise.lang import (
     LN2,
-    Bool,
     Fitter,
     Float,
     Int,
@@ -26,11 +25,12 @@ from lanewise.lang import (
     ordered_sum,
     polynomial,
     shift_right_unsigned,
-    small_to_float,
     table,
 )
 from lanewise.lang.tables import Fitted
+from lanewise.lang.values import convert
 
+EXPONENT_UNIT = 1 << Type.F32.fraction_bits  # exponents are held times this, which saves a shift
 _INDEX_BITS = 4
 # Where m's range starts. It puts 1 near the middle of a piece, and so that no r has a higher binade than log(m).
 _START = Fraction(45, 64) + Fraction(3, 8192)
@@ -116,16 +116,26 @@ def precise_log_curve(fit: Fitter) -> Rows:
     return [fit_curve(fit, [1, -0.5], fit.by_type(float32=6, float64=11), fit.m.exp(1))]
 
 
-def is_positive_normal(x: Float) -> Bool:
-    return (x >= x.type.smallest_normal) & (x <= x.type.largest)
+def exponent_in_units(pattern: Int) -> Float:
+    """n·EXPONENT_UNIT, where n is the signed number that `pattern` has above a float's fraction."""
+    if pattern.type.bits == 32:
+        return convert(pattern & -EXPONENT_UNIT, Type.F32)
+    # AVX2 cannot convert 64-bit integers, so n goes into the last bits of a large float, biased by its sign bit.
+    top_bits = shift_right_unsigned(pattern, Type.F64.fraction_bits - _INDEX_BITS)
+    n_mask, sign = 0xFFF << _INDEX_BITS, 0x800 << _INDEX_BITS
+    shifter = Type.F64.encode(EXPONENT_UNIT << Type.F64.fraction_bits - _INDEX_BITS) | sign
+    return from_bits((top_bits & n_mask) ^ shifter) - Type.F64.exact(shifter)
 
 
 class Reduced(NamedTuple):
-    """The number 2^exponent·(1 + r)/c, where `piece` picks c, and r is `rest` plus the product of `low_factors`."""
+    """The number 2ⁿ·(1 + r)/c."""
 
     exponent: Float
+    """n·EXPONENT_UNIT."""
     piece: Int
+    """The row that holds c."""
     rest: Float
+    """r, but for the product of `low_factors`, which comes from a pair's lo."""
     low_factors: tuple[Float, Float] | None = None
 
     def plus_low(self, x: Float) -> Float:
@@ -135,10 +145,10 @@ class Reduced(NamedTuple):
     def steps(self, rows: Fitted = log_steps, octave: Fraction = LN2) -> Pair:
         """n·log(2) - log(c), whose hi part is exact. For another base, give its `step_rows` and its log(2)."""
         _, hi, lo = rows.row(self.piece)
-        if octave == 1:
-            return Pair(self.exponent + hi, lo)
         octave_hi = on_grid(octave, hi.type)
-        return Pair(mad(self.exponent, octave_hi, hi), mad(self.exponent, octave - octave_hi, lo))
+        if octave != octave_hi:
+            lo = mad(self.exponent, (octave - octave_hi) / EXPONENT_UNIT, lo)
+        return Pair(mad(self.exponent, octave_hi / EXPONENT_UNIT, hi), lo)
 
 
 def reduce_for_log(x: Float | Pair, octaves: Float | None = None, rows: Fitted = log_steps) -> Reduced:
@@ -147,10 +157,10 @@ def reduce_for_log(x: Float | Pair, octaves: Float | None = None, rows: Fitted =
     type_ = hi.type
     from_start = bits(hi) - type_.encode(_START)
     exponent_field = from_start & -(1 << type_.fraction_bits)
-    exponent = small_to_float(from_start >> type_.fraction_bits)
-    if octaves is not None:
-        exponent += octaves
     piece = shift_right_unsigned(from_start, type_.fraction_bits - _INDEX_BITS)
+    exponent = exponent_in_units(from_start)
+    if octaves is not None:
+        exponent = mad(octaves, EXPONENT_UNIT, exponent)
     inverse = rows.row(piece)[0]
     if isinstance(x, Pair):
         scaled_inverse = from_bits(bits(inverse) - exponent_field)
@@ -173,10 +183,9 @@ def precise_log_pair(x: Float | Pair, octaves: Float | None = None) -> Pair:
     """`log_pair` to 9 bits beyond the type, with lo up to 0.06% of hi. The term -r²/2 is exact here."""
     reduced = reduce_for_log(x, octaves)
     rest, r, steps = reduced.rest, reduced.plus_low(reduced.rest), reduced.steps()
-    linear, lo = ordered_sum(steps.hi, rest)
     minus_half = rest * -0.5
-    hi = fma(minus_half, rest, linear)
-    lo = (lo + steps.lo) + fma(minus_half, rest, linear - hi)
+    hi = mad(minus_half, rest, steps.hi + rest)
+    lo = fma(minus_half, rest, (steps.hi - hi) + rest) + steps.lo
     if reduced.low_factors:
         low = reduced.low_factors[0] * reduced.low_factors[1]
         lo += mad(low, (rest + r) * -0.5, low)

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
-from lanewise.catalog.elementary.logarithm_parts import fit_curve, is_positive_normal, reduce_for_log, step_rows
-from lanewise.catalog.elementary.scaling import lift_subnormal, with_sign
+from lanewise.catalog.elementary.logarithm_parts import fit_curve, reduce_for_log, step_rows
+from lanewise.catalog.elementary.scaling import is_not_positive_normal, is_outside, lift_subnormal, with_sign
 from lanewise.dispatch import kernel
 from lanewise.lang import LN2, LN10, SPECIAL, Facts, Fitter, Float, Pair, Rows, mad, polynomial, rarely, select, table
 from lanewise.lang.tables import Fitted
@@ -67,7 +67,7 @@ def _for_any_argument(logarithm: Callable[..., Float], x: Float) -> Float:
     """Extends a logarithm of positive normal numbers, which takes further octaves as a second argument."""
     beyond = select(x == 0, -math.inf, select(x < 0, math.nan, x))
     unusual = select((x > 0) & (x < 1), logarithm(*lift_subnormal(x)), beyond)
-    return rarely(~is_positive_normal(x), unusual, logarithm(x))
+    return rarely(is_not_positive_normal(x), unusual, logarithm(x))
 
 
 def one_plus(x: Float) -> Pair:
@@ -110,4 +110,6 @@ def log1p(x: Float) -> Float:
     """log(1 + x), accurate near 0 too."""
     beyond = select(x == -1, -math.inf, select(x < -1, math.nan, x))
     unusual = select((x > 0) & (x <= x.type.largest), rounded_log(x), beyond)
-    return rarely(~((x > -1) & (x < x.type.largest / 8)), unusual, with_sign(rounded_log(one_plus(x)), x))
+    return rarely(
+        is_outside(x + 1, x.type.smallest_normal, x.type.largest / 8), unusual, with_sign(rounded_log(one_plus(x)), x)
+    )

@@ -10,9 +10,9 @@ from typing import Any
 
 from lanewise.catalog.elementary.exponential_parts import exp_parts, plain_octaves
 from lanewise.catalog.elementary.exponentials import full_value
-from lanewise.catalog.elementary.logarithm_parts import is_positive_normal, precise_log_pair
+from lanewise.catalog.elementary.logarithm_parts import precise_log_pair
 from lanewise.catalog.elementary.logarithms import log
-from lanewise.catalog.elementary.scaling import lift_subnormal, scale
+from lanewise.catalog.elementary.scaling import is_not_positive_normal, lift_subnormal, scale
 from lanewise.catalog.exact.rounding import trunc
 from lanewise.dispatch import kernel
 from lanewise.lang import (
@@ -134,8 +134,8 @@ def pow(x1: Float, x2: Float) -> Float:
     """x1 to the power x2, with C's special cases. Exact for whole numbers, where the type holds the result."""
     exponent = precise_log_pair(abs(x1)) * x2
     usual = exp_parts(exponent).value
-    is_usual = is_positive_normal(x1) & (abs(exponent.hi) <= plain_octaves(x1.type) * LN2)
-    return rarely(~is_usual, _any_power(x1, x2), usual)
+    is_unusual = is_not_positive_normal(x1) | ~(abs(exponent.hi) <= plain_octaves(x1.type) * LN2)
+    return rarely(is_unusual, _any_power(x1, x2), usual)
 
 
 def _any_power(x: Float, y: Float) -> Float:

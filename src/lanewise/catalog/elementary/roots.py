@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 
+from lanewise.catalog.elementary.scaling import is_outside
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     ROUNDED,
@@ -50,7 +51,7 @@ def _for_any_size(root: Callable[[Float], Float], power: Fraction, x: Float, siz
     back = Fraction(2) ** int(octaves * power)
     scaled = root(x * select(is_small, x.like(factor), inverse)) * select(is_small, x.like(1 / back), back)
     unusual = select((size > 0) & (size <= x.type.largest), scaled, otherwise)
-    return rarely(~((size > inverse) & (size < factor)), unusual, root(x))
+    return rarely(is_outside(size, inverse, factor), unusual, root(x))
 
 
 @kernel(

@@ -1,6 +1,8 @@
-"""Working on the bits of a float: multiplying by a power of two, and mending the sign of a zero."""
+"""Working on the bits of a float: multiplying by a power of two, testing a range, mending the sign of a zero."""
 
-from lanewise.lang import Float, Int, bits, from_bits, select, shift_right_unsigned
+from lanewise.lang import Bool, Float, Int, bits, from_bits, select, shift_right_unsigned
+from lanewise.lang.primitives import bitcast
+from lanewise.lang.types import Number
 
 
 def scale_within_range(x: Float, n: Int) -> Float:
@@ -28,3 +30,13 @@ def lift_subnormal(x: Float) -> tuple[Float, Float]:
 def with_sign(y: Float, x: Float) -> Float:
     """y, which has the sign of x already, or else is a +0 that should have it."""
     return from_bits(bits(y) | (bits(x) & x.type.sign_mask))
+
+
+def is_outside(x: Float, low: Number, high: Number) -> Bool:
+    """Whether x is NaN, or not from `low` to `high`, which are positive. It takes one comparison."""
+    first, last = x.type.encode(low), x.type.encode(high)
+    return bitcast(bits(x) - first, x.type.unsigned) > last - first
+
+
+def is_not_positive_normal(x: Float) -> Bool:
+    return is_outside(x, x.type.smallest_normal, x.type.largest)
