@@ -9,7 +9,7 @@ import importlib
 from typing import Any
 
 from lanewise.arrays import host
-from lanewise.arrays.calls import TENSOR_MARK, Call
+from lanewise.arrays.calls import Call
 
 # Package to module. Where operands are of several kinds, the first listed is in charge.
 _KINDS = {"cupy": "cupy_arrays", "pyopencl": "on_device", "lanewise": "on_device"}
@@ -17,8 +17,8 @@ _KINDS = {"cupy": "cupy_arrays", "pyopencl": "on_device", "lanewise": "on_device
 
 def apply(call: Call) -> Any:
     for array in (*call.operands, *call.out):
-        if hasattr(array, TENSOR_MARK):
-            from lanewise.arrays import tensors  # torch.compile follows this, but not importlib
+        if hasattr(array, "requires_grad_"):  # a tensor, in a way that torch.compile can follow
+            from lanewise.arrays import tensors  # it cannot follow importlib
 
             return tensors.apply(call)
     classes = set(map(type, (*call.operands, *call.out))) - host.PLAIN

@@ -10,9 +10,6 @@ from typing import Any, NamedTuple, Protocol
 
 from lanewise.lang.definition import Definition
 
-TENSOR_MARK = "requires_grad_"
-"""A method that only PyTorch's tensors have. Asking for it needs no import, and torch.compile can follow."""
-
 
 class Callee(Protocol):
     """A Kernel, as seen from below."""
@@ -23,7 +20,7 @@ class Callee(Protocol):
     compiled: dict[Hashable, Any]
     """Whatever a back end made for this kernel, which is freed with it. Begin keys with the back end's name."""
     shortcuts: dict[Hashable, Callable[..., Any]]
-    """For each operand its dtype, if a small plain ndarray, or else its class: what then runs the call."""
+    """For each operand its dtype, if a small plain ndarray, or else its class: what runs the call, or gives None."""
 
     def __call__(self, *operands: Any, **options: Any) -> Any: ...
 

@@ -73,11 +73,16 @@ def test_eager_calls_cause_no_recompiling():
     assert counter.frame_count == 1
 
 
-def test_each_kernel_compiles_by_itself():
-    x = sample(3)
-    for step in range(torch._dynamo.config.recompile_limit + 2):
-        kernel = lw.kernel(lambda x: x + step)  # noqa: B023
-        assert_identical(torch.compile(kernel.__call__, fullgraph=True, backend="eager")(x), x + step)
+def test_a_kernel_compiles_by_itself():
+    x, wanted = sample(3), lw.erf(sample(3))
+    assert_identical(torch.compile(lw.erf, fullgraph=True, backend="eager")(x), wanted)
+    assert_identical(torch.compile(lw.erf.__call__, backend="eager")(x), wanted)
+
+
+def test_many_kernels_in_one_graph():
+    kernels = [lw.kernel(lambda x, step=float(step): x + step) for step in range(12)]
+    compiled = torch.compile(lambda x: [kernel(x) for kernel in kernels], fullgraph=True, backend="eager")
+    assert torch.cat(compiled(torch.zeros(1))).tolist() == list(range(12))
 
 
 def test_a_graph_tells_kernels_of_one_name_apart():

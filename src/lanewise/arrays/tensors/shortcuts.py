@@ -30,6 +30,7 @@ def _contiguous(shape: torch.Size) -> tuple[tuple[int, ...], tuple[int, ...], in
 
 
 _NAMES = {
+    "is_compiling": torch.compiler.is_dynamo_compiling,
     "function_modes": torch._C._is_torch_function_mode_enabled,
     "forward_ad": forward_ad,
     "is_grad_enabled": torch.is_grad_enabled,
@@ -58,9 +59,9 @@ def _factory(is_tensor: tuple[bool, ...], results: int) -> Callable[..., Callabl
 
     source = f"""
 def factory(plans, latest):
-    def shortcut({", ".join(operands)}):
+    def shortcut({", ".join(operands)}, out=None):
         nonlocal latest
-        if function_modes() or forward_ad._current_level >= 0:
+        if is_compiling() or out is not None or function_modes() or forward_ad._current_level >= 0:
             return None
         try:  # on a tensor that has no memory or no shape, the guard would end the process
             shape = {first}.shape
