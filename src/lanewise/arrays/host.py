@@ -10,7 +10,6 @@ import numpy as np
 from lanewise.arrays.calls import Call, Callee
 from lanewise.arrays.numpy_types import PYTHON_NUMBERS, signature_of, to_dtype
 from lanewise.compiler.signatures import Signature, specialise
-from lanewise.lang.types import Type
 from lanewise.runtimes.cpu.loops import Loop
 from lanewise.runtimes.cpu.splitting import LARGE, call_in_pieces
 from lanewise.runtimes.cpu.threads import get_num_threads
@@ -19,14 +18,12 @@ from lanewise.runtimes.cpu.ufuncs import DTypes, make_ufunc
 PLAIN = frozenset({np.ndarray, type(None), *PYTHON_NUMBERS})
 
 
-def single_loop(
-    kernel: Callee, signature: Signature, storage: Callable[[Type], np.dtype[Any]] = to_dtype
-) -> tuple[np.ufunc, DTypes]:
+def single_loop(kernel: Callee, signature: Signature) -> tuple[np.ufunc, DTypes]:
     """A ufunc for one signature, and its dtypes. It converts mixed types in its own registers."""
-    key = ("cpu", signature, storage)
+    key = ("cpu", signature)
     if key not in kernel.compiled:
         loop = Loop(specialise(kernel.definition, signature))
-        dtypes = [storage(type_) for type_ in loop.types]
+        dtypes = [to_dtype(type_) for type_ in loop.types]
         ufunc = make_ufunc(kernel.definition.name, "", [(dtypes, loop)], lambda *_: dtypes)
         kernel.compiled.setdefault(key, (ufunc, dtypes))
     return kernel.compiled[key]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import struct
 from enum import Enum
@@ -38,6 +39,8 @@ class Type(Enum):
         self.max_exponent = (1 << bits - fraction_bits - 2) - 1  # also the exponent's bias
         self.min_exponent = 1 - self.max_exponent
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and types are in every key
+
     def __str__(self) -> str:
         return self.label
 
@@ -46,7 +49,7 @@ class Type(Enum):
         """In bytes."""
         return self.bits // 8
 
-    @property
+    @functools.cached_property
     def working(self) -> Type:
         """The type that results of this type are computed in."""
         return {Type.F16: Type.F32, Type.BF16: Type.F32, Type.BOOL: Type.U8}.get(self, self)

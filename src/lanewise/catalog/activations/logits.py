@@ -80,7 +80,7 @@ def _unclamped(x: Float) -> Float:
     Facts(_exact, ACTIVATION, usual=[(0, 1)], slopes=[_exact_slope]),
     derivative=[
         lambda p, eps: select(_is_clamped(p, eps), 0, _unclamped_slope(p)),
-        lambda p, eps: select(_is_clamped(p, eps), flip_sign(_unclamped_slope(eps), 0.5 - p), 0),
+        lambda p, eps: select(_is_clamped(p, eps), _unclamped_slope(eps) * select(p > 0.5, -1, 1), 0),
     ],
     without={"eps": _unclamped},
 )

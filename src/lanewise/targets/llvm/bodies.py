@@ -87,7 +87,7 @@ def print_body(module: Module, name: str, program: Program, instruction_set: Ins
     types, arity = (*program.parameters, *program.result_types), len(program.parameters)
     with module.function(name, "ptr", "ptr", "i64") as f:
         pointers, advances, blocks = f.parameters
-        vectors = Vectors(f, block.lanes, _widest(program))
+        vectors = Vectors(f, block.lanes, 1 if instruction_set.name == "avx512" else _widest(program))
         printer = _Printer(program, vectors, block.vectors, instruction_set)
         starts = [f.load("ptr", pointers, place) for place in range(len(types))]
         strides = [f.load("i64", advances, place) for place in range(len(types))]

@@ -20,7 +20,7 @@ _FLOAT_PREDICATES = {"lt": "olt", "le": "ole", "gt": "ogt", "eq": "oeq", "ne": "
 
 
 class Vectors:
-    """A boolean is held as all ones or all zeros in `mask_bits`: LLVM would narrow an i1 between blocks."""
+    """A boolean is all ones or all zeros in `mask_bits`. Without mask registers, LLVM would repack an i1."""
 
     def __init__(self, function: Function, lanes: int, mask_bits: int) -> None:
         self.f = function
@@ -42,6 +42,9 @@ class Vectors:
         return integers
 
     def truth(self, mask: Operand) -> Operand:
+        """Where the top bit is set."""
+        if mask.type == self.of("i1"):
+            return mask
         return self.f.let(self.of("i1"), f"icmp slt {mask}, zeroinitializer")
 
     def any(self, masks: list[Operand]) -> Operand:
