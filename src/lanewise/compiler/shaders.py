@@ -25,6 +25,7 @@ from lanewise.lang.values import Bool, Float, Int, Value, convert, emit
 _F32 = Type.F32
 _SUMS = ("add", "sub", "mad")
 _PRODUCTS = ("mul", "div", "sqrt")
+_COMPARISONS = ("lt", "le", "eq", "ne", "lesser", "greater")
 
 
 def lower_for_shaders(program: Program, *, given_zero: bool = False) -> Program:
@@ -37,7 +38,8 @@ def lower_for_shaders(program: Program, *, given_zero: bool = False) -> Program:
 
     def guarded(*arguments: Value) -> list[Value]:
         zero = arguments[arity] if given_zero else _unknown_zero(arguments)
-        return replay(program, arguments[:arity], _Guards(program, zero, sees_callers=not given_zero).rule)
+        guards = _Guards(program, zero, sees_callers=not given_zero)
+        return replay(program, [guards.enter(x) for x in arguments[:arity]], guards.rule)
 
     parameters = [*program.parameters, *[Type.I32] * given_zero]
     return trace(guarded, program.name, program.working, parameters, program.origin)
@@ -62,6 +64,11 @@ class _Guards:
         signs = ("neg", "abs")
         args = (arg for op in program.ops if op.kind not in signs for arg in op.args)
         self.uses = Counter(map(self._unsigned, (*program.results, *args)))
+
+    def enter(self, x: Value) -> Value:
+        """A driver that compares a subnormal as zero must not go on to select it, so a product flushes it first."""
+        compares = any(op.kind in _COMPARISONS and self.ops[op.args[0]].type.is_float for op in self.ops)
+        return x * self.one if compares and x.type.is_float else x
 
     def _unsigned(self, place: int) -> int:
         """What a value is made from by changing only its sign."""

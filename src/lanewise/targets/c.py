@@ -38,6 +38,7 @@ class C(CFamily):
         "add": "fma#({0}, 1, {1})",
         "sub": "fma#({1}, -1, {0})",
         "mul": "fma#({0}, {1}, -0.0#)",
+        "div": "fma#({0} / {1}, 1, -0.0#)",  # a division by a power of two becomes a product
         "fma": "fma#({0}, {1}, {2})",
         "mad": "fma#({0}, {1}, {2})",
         "abs": "fabs#({0})",

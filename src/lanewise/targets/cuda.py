@@ -10,7 +10,7 @@ from lanewise.lang.ir import Op, Program
 from lanewise.lang.types import Type
 from lanewise.targets.language import CFamily
 
-_QUALIFIERS = "static __device__ __forceinline__ "
+_QUALIFIERS = "__device__ __forceinline__ "  # not static, which warns of unused functions
 _AMPERE = 80  # the first architecture that rounds to bfloat16
 
 

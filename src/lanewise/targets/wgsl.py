@@ -52,4 +52,5 @@ class Wgsl(ShaderLanguage):
         return f"struct {name} {{ {', '.join(map(self.declare, members))} }}"
 
     def array(self, table: Variable, length: int, rows: str) -> str:
-        return f"const {table.name} = array<{table.type}, {length}>(\n{rows}\n);"
+        # wgpu would copy a whole `const` array for each read.
+        return f"var<private> {table.name} = array<{table.type}, {length}>(\n{rows}\n);"
