@@ -14,6 +14,7 @@ _SHIM = r"""
 #define __device__
 #define __global__
 #define __shared__
+#define __constant__
 #define __grid_constant__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
@@ -24,11 +25,9 @@ _SHIM = r"""
 struct uint4 { unsigned x, y, z, w; };
 struct uint2 { unsigned x, y; };
 struct uint1 { unsigned x; };
-struct ulonglong2 { unsigned long long x, y; };
-struct ulonglong1 { unsigned long long x; };
 static uint1 threadIdx, blockIdx, blockDim, gridDim;
 static bool stops_at_barrier;
-__align__(16) unsigned short table[65536];
+__align__(16) unsigned short shared_table[65536];
 template <typename T> inline T min(T a, T b) { return a < b ? a : b; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
 inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return (__uint128_t)a * b >> 64; }
@@ -47,6 +46,7 @@ ARITHMETIC(double, d, )
 #define __int_as_float(x) __builtin_bit_cast(float, (int)(x))
 #define __uint_as_float(x) __builtin_bit_cast(float, (unsigned)(x))
 #define __double_as_longlong(x) __builtin_bit_cast(long long, (double)(x))
+#define __hiloint2double(hi, lo) __builtin_bit_cast(double, (unsigned long long)(hi) << 32 | (lo))
 #define __longlong_as_double(x) __builtin_bit_cast(double, (long long)(x))
 """
 

@@ -14,10 +14,10 @@ from lanewise.runtimes.cuda.plans import TABULATED, View, plan_walk
 ELF = b"\x7fELF"
 
 
-def source_of(kernel, type_, count, architecture=90, *, tabulate=False):
+def source_of(kernel, type_, count, architecture=90, *, table=None):
     program = specialise(kernel.definition, Signature((type_,) * kernel.definition.arity, type_))
     views = [View(0, [count], [1])] * (len(program.parameters) + len(program.results))
-    return print_kernel(program, plan_walk(program, [count], views, tabulate).plan, architecture)
+    return print_kernel(program, plan_walk(program, [count], views, table).plan, architecture)
 
 
 @pytest.mark.parametrize("name", built_in_names())
@@ -27,9 +27,9 @@ def test_every_kernel_compiles(name):
 
 
 @pytest.mark.parametrize("architecture", [75, 90, 120])
-@pytest.mark.parametrize(("count", "tabulate"), [(TABULATED, False), (TABULATED, True), (1 << 33, False)])
-def test_every_kind_of_walk_compiles(architecture, count, tabulate):
-    source = source_of(lw.erf, Type.BF16, count, architecture, tabulate=tabulate)
+@pytest.mark.parametrize(("count", "table"), [(TABULATED, "cached"), (TABULATED, "shared"), (1 << 33, None)])
+def test_every_kind_of_walk_compiles(architecture, count, table):
+    source = source_of(lw.erf, Type.BF16, count, architecture, table=table)
     assert compile_source(source, architecture).startswith(ELF)
 
 

@@ -78,6 +78,12 @@ def test_dense_arrays_of_any_length(device, unary, dtype):
     assert [plan.lanes * np.dtype(dtype).itemsize for plan in plans_of(prepared)] == [np.dtype(dtype).itemsize, 16]
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_tables_of_every_length(device, dtype):
+    kernel = lw.kernel(lambda x: lw.erf(x) + lw.gelu(4 * x) + lw.lgamma(9 * x))
+    run(device, kernel, [random(dtype, 5000)], [np.zeros(5000, dtype)])
+
+
 def test_views_that_start_at_an_odd_element(device, binary):
     for starts in ((0, 0, 0), (1, 0, 0), (3, 4, 0), (2, 0, 1)):
         a, b, out = (random(np.float32, LARGE + 9 + place)[start:][: LARGE + 3] for place, start in enumerate(starts))
@@ -154,12 +160,12 @@ def every_value(dtype, count):
     return np.resize(np.random.default_rng(0).permutation(1 << 16).astype("u2"), count).view(dtype).copy()
 
 
-@pytest.mark.parametrize("dtype", [np.float16, ml_dtypes.bfloat16])
-def test_large_16_bit_arrays_go_by_a_table(device, unary, dtype):
+@pytest.mark.parametrize(("dtype", "place"), [(np.float16, "shared"), (ml_dtypes.bfloat16, "cached")])
+def test_large_16_bit_arrays_go_by_a_table(device, unary, dtype, place):
     x = every_value(dtype, plans.TABULATED + 12345)
     run(device, unary, [x], [np.zeros_like(x)], flat=True)
     prepared = run(device, unary, [x[1:]], [np.zeros_like(x[1:])], flat=True)
-    assert [plan.tabulated for plan in plans_of(prepared)] == [True, True]
+    assert [plan.table for plan in plans_of(prepared)] == [place, place]
 
 
 def test_a_table_holds_for_one_set_of_numbers(device):
@@ -167,7 +173,7 @@ def test_a_table_holds_for_one_set_of_numbers(device):
     x = every_value(np.float16, plans.TABULATED)
     for scale in (0.0, -0.0, 3.0, 0.0):
         prepared = run(device, kernel, [scale, x], [np.zeros_like(x)], flat=True)
-    assert [plan.tabulated for plan in plans_of(prepared)] == [True, False]
+    assert [plan.table for plan in plans_of(prepared)] == ["shared", None]
 
 
 def test_first_calls_from_many_fresh_threads(device, unary):

@@ -59,9 +59,10 @@ def test_a_call_does_not_wait_for_its_stream(torch, dtype, count):
     stream.synchronize()
 
 
-@pytest.mark.parametrize(("dtype", "count"), [("float32", 100), ("bfloat16", TABULATED)])
+@pytest.mark.parametrize(("dtype", "count"), [("float32", 100), ("bfloat16", TABULATED), ("float16", TABULATED)])
 def test_a_graph_captures_a_first_call_and_outlives_the_kernel(torch, dtype, count):
     x, graph = torch.zeros(count, dtype=getattr(torch, dtype), device="cuda"), torch.cuda.CUDAGraph()
+    gc.collect()  # PyTorch cannot drop an earlier graph while it captures
     (unrelated := fresh_kernel(2))(x)
     with torch.cuda.graph(graph):
         result = fresh_kernel()(x)

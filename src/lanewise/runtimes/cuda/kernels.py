@@ -8,11 +8,10 @@ from importlib import resources
 
 from lanewise.lang.ir import Program
 from lanewise.lang.types import Type
+from lanewise.runtimes.cuda.functions import print_function
 from lanewise.runtimes.cuda.plans import Plan
-from lanewise.runtimes.cuda.tables import Columns
 from lanewise.targets.cuda import Cuda
 from lanewise.targets.identifiers import identifier
-from lanewise.targets.printing import Source
 
 TABLE_ENTRIES = 1 << 16
 TABLE_BYTES = 2 * TABLE_ENTRIES
@@ -30,7 +29,7 @@ static __device__ __forceinline__ void work(const Arguments& given, Index start,
         const Index element = min(first + pack * THREADS * LANES, end - LANES);
         {loads}
     }}
-    __syncwarp();  // or the compiler puts off each read until it is needed
+    {barrier}();  // or the compiler puts off each read until it is needed
 #pragma unroll
     for (int pack = 0; pack < PACKS; ++pack) {{
         const Index element = first + pack * THREADS * LANES;
@@ -59,18 +58,19 @@ _ENTRY = """extern "C" __global__ void __launch_bounds__(THREADS) {name}(const _
 _ONE_TILE = "work<LANES, PACKS>(given, start, whole);"
 
 _MANY_TILES = f"""for (int part = 0; part < {TABLE_BYTES} / 16; part += THREADS) {{
-        ((uint4*)table)[part + threadIdx.x] = __ldg((const uint4*)filled_table + part + threadIdx.x);
+        ((uint4*)shared_table)[part + threadIdx.x] = __ldg((const uint4*)table + part + threadIdx.x);
     }}
-    __syncthreads();
     for (; start < whole; start += (Index)gridDim.x * TILE) {_ONE_TILE}"""
 
-_TABLE = f"""extern __shared__ __align__(16) unsigned short table[];
-__device__ __align__(16) unsigned short filled_table[{TABLE_ENTRIES}];
+_TABLE = f"""__device__ __align__(128) unsigned short table[{TABLE_ENTRIES}];
+extern __shared__ __align__(16) unsigned short shared_table[];
 
 extern "C" __global__ void {FILLER}(const __grid_constant__ Arguments given) {{{{
     const unsigned entry = blockIdx.x * blockDim.x + threadIdx.x;
-    filled_table[entry] = compute({{operands}});
+    table[entry] = compute({{operands}});
 }}}}"""
+
+_VALUES = {None: "compute({operands})", "cached": "__ldg(&table[{entry}])", "shared": "shared_table[{entry}]"}
 
 
 def entry_name(program: Program) -> str:
@@ -100,15 +100,11 @@ def geometry_bytes(geometry: Sequence[int]) -> bytes:
 
 
 def print_kernel(program: Program, plan: Plan, architecture: int) -> str:
-    language = Cuda(architecture)
-    source = Source(language, Columns())
-    source.function("compute", program)
-
     types = (*program.parameters, *program.result_types)
     arrays = [place for place, access in enumerate(plan.accesses) if access != "number"]
     results = range(len(program.parameters), len(types))
     inputs = [place for place in arrays if place not in results]
-    stored = ["unsigned char" if type_ is Type.BOOL else language.type(type_) for type_ in types]
+    stored = ["unsigned char" if type_ is Type.BOOL else Cuda.types[type_] for type_ in types]
 
     def member(place: int) -> str:
         if place in arrays:
@@ -124,27 +120,29 @@ def print_kernel(program: Program, plan: Plan, architecture: int) -> str:
     def lines(depth: int, statements: list[str]) -> str:
         return ("\n" + "    " * depth).join(statements)
 
-    bits = "long long" if plan.wide else "int"
-    source.add(f"typedef unsigned {bits} Index;\ntypedef {bits} Offset;")
-    source.add(f"constexpr int RANK = {plan.rank}, THREADS = {plan.threads};")
-    source.add(_WALKING.rstrip())
-    members = ["unsigned long long count;", *map(member, range(len(types))), f"Geometry<{len(arrays)}> geometry;"]
-    source.add(f"struct Arguments {{\n    {lines(1, members)}\n}};")
-    if plan.tabulated:
-        source.add(_TABLE.format(operands=operands("entry")))
     access = [access.upper() for access in plan.accesses]
     parts = [f"value.r{part}" for part in range(len(results))] if len(results) > 1 else ["value"]
+    lane = "x{}[pack].lane[lane]"
     work = _WORK.format(
         declarations=lines(1, [f"Pack<{stored[p]}, LANES> x{p}[PACKS];" for p in inputs]),
         loads=lines(2, [f"x{p}[pack] = load<{access[p]}, LANES>({reach(p)});" for p in inputs]),
+        barrier="__syncthreads" if plan.table == "shared" else "__syncwarp",
         results=lines(2, [f"Pack<{stored[p]}, LANES> y{p};" for p in results]),
-        value=f"table[x{inputs[0]}[pack].lane[lane]]"
-        if plan.tabulated
-        else f"compute({operands('x{}[pack].lane[lane]')})",
+        value=_VALUES[plan.table].format(operands=operands(lane), entry=lane.format(arrays[0])),
         assignments=lines(3, [f"y{p}.lane[lane] = {part};" for p, part in zip(results, parts, strict=True)]),
         stores=lines(3, [f"store<{access[p]}>(y{p}, {reach(p)});" for p in results]),
     )
-    source.add(work)
-    walk = _MANY_TILES if plan.tabulated else _ONE_TILE
-    source.add(_ENTRY.format(name=entry_name(program), lanes=plan.lanes, packs=plan.packs, walk=walk))
-    return str(source)
+    bits = "long long" if plan.wide else "int"
+    members = ["unsigned long long count;", *map(member, range(len(types))), f"Geometry<{len(arrays)}> geometry;"]
+    walk = _MANY_TILES if plan.table == "shared" else _ONE_TILE
+    sections = [
+        print_function("compute", program, architecture),
+        f"typedef unsigned {bits} Index;\ntypedef {bits} Offset;",
+        f"constexpr int RANK = {plan.rank}, THREADS = {plan.threads};",
+        _WALKING,
+        f"struct Arguments {{\n    {lines(1, members)}\n}};",
+        _TABLE.format(operands=operands("entry")) if plan.table else "",
+        work,
+        _ENTRY.format(name=entry_name(program), lanes=plan.lanes, packs=plan.packs, walk=walk),
+    ]
+    return "\n\n".join(section.strip() for section in sections if section) + "\n"

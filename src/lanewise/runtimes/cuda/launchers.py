@@ -11,10 +11,11 @@ from typing import Any, NamedTuple, Protocol
 from lanewise.compiler.signatures import Signature, specialise
 from lanewise.lang.definition import Definition
 from lanewise.lang.ir import Program
+from lanewise.lang.types import Type
 from lanewise.runtimes.cuda.gpus import Gpu, find_gpu
 from lanewise.runtimes.cuda.kernels import TABLE_BYTES, argument_format, geometry_bytes
 from lanewise.runtimes.cuda.modules import Module
-from lanewise.runtimes.cuda.plans import PACK_BYTES, SMALL, TABULATED, Plan, View, plan_walk
+from lanewise.runtimes.cuda.plans import PACK_BYTES, SMALL, TABULATED, Plan, TablePlace, View, plan_walk
 
 _MOST_REMEMBERED = 256  # layouts
 _FREE_OPERATIONS = 20  # so many hide behind the memory's time for a 16-bit element
@@ -23,6 +24,14 @@ _FREE_OPERATIONS = 20  # so many hide behind the memory's time for a 16-bit elem
 class _Prepared(NamedTuple):
     module: Module
     geometry: bytes
+
+
+def _table_place(program: Program, arrays: Sequence[int], gpu: Gpu) -> TablePlace | None:
+    """A table pays for a function from one 16-bit array to another, unless that is all but free."""
+    types = [(*program.parameters, *program.result_types)[place] for place in arrays]
+    if [type_.bits for type_ in types] != [16, 16] or len(program.results) > 1 or len(program.ops) <= _FREE_OPERATIONS:
+        return None
+    return "shared" if types[0] is not Type.BF16 and gpu.shared_bytes >= TABLE_BYTES else "cached"
 
 
 class Launcher:
@@ -34,13 +43,7 @@ class Launcher:
         self._numbers = (*numbers, *[False] * len(program.results))
         self._arrays = [place for place, is_number in enumerate(self._numbers) if not is_number]
         self._pack = struct.Struct(argument_format(program, self._numbers)).pack
-        types = (*program.parameters, *program.result_types)
-        self._suits_table = (
-            [types[place].bits for place in self._arrays] == [16, 16]
-            and len(program.results) == 1
-            and len(program.ops) > _FREE_OPERATIONS
-            and gpu.shared_bytes >= TABLE_BYTES
-        )
+        self._table = _table_place(program, self._arrays, gpu)
         self._numbers_in_table: bytes | None = None
         self._modules: dict[Plan, Module] = {}
         self._layouts: dict[Hashable, _Prepared] = {}
@@ -90,11 +93,11 @@ class Launcher:
 
     def _prepare(self, key: Hashable, shape: Sequence[int], arguments: Sequence[Any], tabulate: bool) -> _Prepared:
         views = [None if number else x for x, number in zip(arguments, self._numbers, strict=True)]
-        plan, geometry = plan_walk(self._program, shape, views, tabulate)
+        plan, geometry = plan_walk(self._program, shape, views, self._table if tabulate else None)
         with self._compiling:
             if plan not in self._modules:
                 module = Module(self._gpu, self._program, plan)
-                if plan.tabulated:
+                if plan.table:
                     module.fill_table(self._only_numbers(arguments) + geometry_bytes(geometry))
                 self._modules[plan] = module
         if len(self._layouts) >= _MOST_REMEMBERED:
@@ -107,7 +110,7 @@ class Launcher:
 
     def _may_tabulate(self, count: int, arguments: Sequence[Any]) -> bool:
         """A table holds for the numbers that it was first wanted for, such as ELU's alpha. Others are computed."""
-        if not self._suits_table or count < TABULATED:
+        if not self._table or count < TABULATED:
             return False
         numbers = self._only_numbers(arguments)
         with self._compiling:

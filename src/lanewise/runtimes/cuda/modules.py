@@ -22,13 +22,13 @@ class Module:
         image = compile_source(print_kernel(program, plan, gpu.architecture), gpu.architecture)
         self._gpu, self._context = gpu, int(gpu.context)
         self._threads, self._tile = plan.threads, plan.tile
-        self._shared_bytes = TABLE_BYTES if plan.tabulated else 0
-        self._most_blocks = gpu.multiprocessors if plan.tabulated else 2**31 - 1
+        self._shared_bytes = TABLE_BYTES if plan.table == "shared" else 0
+        self._most_blocks = gpu.multiprocessors if self._shared_bytes else 2**31 - 1
         with gpu.current():
             self._module = check(driver.cuModuleLoadData(image))
             gpu.free_with(self, driver.cuModuleUnload, self._module)
             self._function = check(driver.cuModuleGetFunction(self._module, entry_name(program).encode()))
-            if plan.tabulated:
+            if self._shared_bytes:
                 limit = driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
                 check(driver.cuFuncSetAttribute(self._function, limit, TABLE_BYTES))
 

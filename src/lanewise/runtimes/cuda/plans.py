@@ -15,7 +15,7 @@ from lanewise.runtimes.layouts import Strided, merge_axes
 
 PACK_BYTES = 16  # the widest access
 SMALL = 1 << 18  # fewer elements than a large GPU has threads
-TABULATED = 1 << 22  # from here, a table repays its way into shared memory
+TABULATED = 1 << 22  # from here, a table repays its way into each multiprocessor
 _WIDE = 1 << 31
 _BYTES_IN_FLIGHT = 32  # for each thread
 _MOST_UNROLLED = 1600  # operations; more take long to compile, and hide the memory's latency anyway
@@ -29,6 +29,13 @@ packed: in one access, by the strides.
 adjacent: its elements are neighbours, but not aligned.
 repeated: they are all one element.
 scattered: each by the strides.
+"""
+
+TablePlace: TypeAlias = Literal["cached", "shared"]
+"""Where a 16-bit function's 65,536 results are looked up.
+
+Usual bfloat16 values lie close together, so the cache serves them. Those of float16 spread over eight times as
+many lines, and are quicker from a copy in shared memory.
 """
 
 
@@ -46,12 +53,12 @@ class Plan(NamedTuple):
     lanes: int = 1  # elements in a pack
     packs: int = 1  # for each thread
     wide: bool = False  # indices have 64 bits
-    tabulated: bool = False  # results come from a table of all 65,536
+    table: TablePlace | None = None
 
     @property
     def threads(self) -> int:
-        """In a block. Only one table fits in a multiprocessor, so its block is the largest."""
-        return 1024 if self.tabulated else 128
+        """In a block. Only one shared table fits in a multiprocessor, so its block is the largest."""
+        return 1024 if self.table == "shared" else 128
 
     @property
     def tile(self) -> int:
@@ -81,7 +88,9 @@ def _access(address: int, size: int, shape: Sequence[int], strides: Sequence[int
     return "scattered" if strides[-1] else "repeated"
 
 
-def plan_walk(program: Program, shape: Sequence[int], views: Sequence[View | None], may_tabulate: bool) -> Walk:
+def plan_walk(
+    program: Program, shape: Sequence[int], views: Sequence[View | None], table: TablePlace | None = None
+) -> Walk:
     """`views` are the operands, with None for a number, and then the results. The shape is not empty."""
     arrays = {place: view for place, view in enumerate(views) if view is not None}
     sizes = [type_.size for type_ in (*program.parameters, *program.result_types)]
@@ -96,12 +105,8 @@ def plan_walk(program: Program, shape: Sequence[int], views: Sequence[View | Non
         )
 
     widest = max(sizes[place] for place in arrays)
-    tabulated = may_tabulate and count >= TABULATED
-    if tabulated:
-        elements = 2 * _BYTES_IN_FLIGHT // widest
-    else:
-        affordable = 1 << max(_MOST_UNROLLED // len(program.ops), 1).bit_length() - 1
-        elements = 1 if count < SMALL else min(_BYTES_IN_FLIGHT // widest, affordable)
+    affordable = 1 << max(_MOST_UNROLLED // (1 if table else len(program.ops)), 1).bit_length() - 1
+    elements = 1 if count < SMALL else min(_BYTES_IN_FLIGHT // widest, affordable)
     lanes = min(PACK_BYTES // widest, elements)
     if not {"dense", "packed"}.issuperset(accesses(lanes)[operands:]):
         lanes = 1  # or each write would fill only a part of its cache lines
@@ -109,5 +114,5 @@ def plan_walk(program: Program, shape: Sequence[int], views: Sequence[View | Non
     wide = max(count, reach) >= _WIDE
     divisors = [word for length in reversed(shape) for word in _divisor(length, 64 if wide else 32)]
     innermost_first = [stride for own in merged for stride in reversed(own)]
-    plan = Plan(accesses(lanes), len(shape), lanes, elements // lanes, wide, tabulated)
+    plan = Plan(accesses(lanes), len(shape), lanes, elements // lanes, wide, table)
     return Walk(plan, (*divisors, *innermost_first))
