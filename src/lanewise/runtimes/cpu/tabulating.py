@@ -1,0 +1,60 @@
+"""A function of one 16-bit number has 65,536 values, and all but the simplest are quicker to look up than to compute.
+
+The table is filled by the computing loop, so the bits are the same. It is read by scalar loads: a gather takes
+twice as long.
+"""
+
+from __future__ import annotations
+
+import ctypes
+
+import numpy as np
+
+from lanewise.compiler.scheduling import schedule
+from lanewise.lang.ir import Program
+from lanewise.runtimes.cpu.machine import MachineCode
+from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
+from lanewise.targets.llvm.instruction_sets import InstructionSet
+
+_LANES, _VECTORS = 8, 2
+_WORTH_A_TABLE = 30  # operations on 512-bit vectors; fewer on narrower ones
+_Drive = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 4)
+
+
+def suits_table(program: Program, instruction_set: InstructionSet) -> bool:
+    if [type_.bits for type_ in (*program.parameters, *program.result_types)] != [16, 16]:
+        return False
+    usual = sum(program.ops[step.place].kind != "constant" for step in schedule(program))
+    return usual * 512 > _WORTH_A_TABLE * instruction_set.register_bits
+
+
+def _print_body(f: Function, address: int) -> None:
+    """It is called as the bodies of targets.llvm.bodies are."""
+    pointers, advances, blocks = f.parameters
+    table, vector_type = f.cast("inttoptr", i64(address), "ptr"), f"<{_LANES} x i16>"
+    strides = [f.load("i64", advances, place) for place in range(2)]
+    with f.loop(blocks, i64(0), f.load("ptr", pointers), f.load("ptr", pointers, 1)) as state:
+        done, source, target = state
+        for which in range(_VECTORS):
+            vector = Operand(vector_type, "poison")
+            for lane in range(_LANES):
+                index = f.cast("zext", f.load("i16", source, which * _LANES + lane), "i64")
+                vector = f.let(vector_type, f"insertelement {vector}, {f.load('i16', table, index)}, i32 {lane}")
+            f.store(vector, target, which)
+        state[:] = [f.binary("add", done, 1), *map(f.offset, (source, target), strides)]
+
+
+class Tabulated:
+    """A body that does what the loop with this function and data does, for blocks of `block` elements."""
+
+    block = _LANES * _VECTORS
+
+    def __init__(self, function: int, data: int, instruction_set: InstructionSet) -> None:
+        self._table = np.arange(1 << 16, dtype=np.uint16)
+        address, row = self._table.ctypes.data, ctypes.c_int64 * 2
+        _Drive(function)(row(address, address), row(self._table.size), row(2, 2), data)
+        module = Module()
+        with module.function("body", "ptr", "ptr", "i64") as f:
+            _print_body(f, address)
+        self._code = MachineCode(module, instruction_set)
+        self.body = self._code.address("body")
