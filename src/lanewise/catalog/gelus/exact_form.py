@@ -10,6 +10,7 @@ from lanewise.catalog.gelus.sigmoid_forms import gelu_tanh
 from lanewise.catalog.gelus.troughs import near_trough, step
 from lanewise.catalog.normal.bells import density, true_density, within_bell
 from lanewise.catalog.normal.distribution import LOWER_TAIL, true_ndtr
+from lanewise.catalog.normal.flushing import linear_if_flushed
 from lanewise.catalog.normal.tails import Tail
 from lanewise.dispatch import kernel
 from lanewise.lang import ACTIVATION, Facts, Fitter, Float, Real, Rows, at_least, flip_sign, mad, table
@@ -64,4 +65,4 @@ def gelu_slope(x: Float) -> Float:
 )
 def gelu(x: Float) -> Float:
     """The Gaussian error linear unit, x·Φ(x). With `approximate="tanh"` it is `gelu_tanh`."""
-    return LOWER_TAIL(abs(x), times=lambda a: -a, plus=at_least(x, -0.0))
+    return linear_if_flushed(x, 0.5, LOWER_TAIL(abs(x), times=lambda a: -a, plus=at_least(x, -0.0)))

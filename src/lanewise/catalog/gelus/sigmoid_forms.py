@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from lanewise.catalog.gelus.troughs import near_trough, step
+from lanewise.catalog.normal.flushing import linear_if_flushed
 from lanewise.catalog.normal.tails import LIFT
 from lanewise.dispatch import kernel
 from lanewise.lang import (
@@ -90,7 +91,7 @@ class _Form:
     def value(self, x: Float) -> Float:
         a = self._size(x)
         top, bottom = self._lower_sigmoid(a)
-        return at_least(x, -0.0) - a * top / bottom
+        return linear_if_flushed(x, 0.5, at_least(x, -0.0) - a * top / bottom)
 
     def slope(self, x: Float) -> Float:
         a = self._size(x)

@@ -3,12 +3,23 @@
 The square is kept as hi + lo, since the exponential turns its absolute error into a relative one.
 """
 
-from fractions import Fraction
-
 from lanewise.catalog.elementary.exponential_parts import exp_parts
 from lanewise.catalog.elementary.exponentials import full_value
 from lanewise.dispatch import kernel
-from lanewise.lang import LN2, ROOT_PI, ROOT_TWO, Float, Real, at_least, at_most, exact_product
+from lanewise.lang import (
+    LN2,
+    ROOT_PI,
+    ROOT_TWO,
+    Fitter,
+    Float,
+    Pair,
+    Real,
+    Rows,
+    at_least,
+    at_most,
+    exact_product,
+    table,
+)
 
 _VANISHED = 40  # both curves round to 0 beyond this
 
@@ -18,8 +29,12 @@ def within_bell(x: Float) -> Float:
     return at_most(at_least(x, -_VANISHED), _VANISHED)
 
 
-def _exp_of_square(x: Float, times: Fraction) -> Float:
-    exponent = exact_product(x * times, x)
+@table
+def log_of_erf_factor(fit: Fitter) -> Rows:
+    return [[fit.m.log(2 / fit.m.sqrt(fit.m.const_pi()))]]
+
+
+def _exp(exponent: Pair) -> Float:
     return full_value(exp_parts(exponent), exponent.hi, octave=LN2)
 
 
@@ -30,7 +45,9 @@ def true_erf_slope(m: Real, x: Real) -> Real:
 @kernel(derivative=lambda x: -2 * within_bell(x) * erf_slope(x))
 def erf_slope(x: Float) -> Float:
     """2/√π·exp(-x²)."""
-    return _exp_of_square(x, Fraction(-1)) * (2 / ROOT_PI)
+    hi, lo = exact_product(-x, x)
+    (log_of_factor,) = log_of_erf_factor.constants(x)  # a factor above 1 cannot follow an underflow
+    return _exp(Pair(hi, lo + log_of_factor))
 
 
 def true_density(m: Real, x: Real) -> Real:
@@ -40,4 +57,4 @@ def true_density(m: Real, x: Real) -> Real:
 @kernel(derivative=lambda x: -within_bell(x) * density(x))
 def density(x: Float) -> Float:
     """φ(x), the density of the standard normal distribution."""
-    return _exp_of_square(x, Fraction(-1, 2)) * (1 / (ROOT_TWO * ROOT_PI))
+    return _exp(exact_product(x * -0.5, x)) * (1 / (ROOT_TWO * ROOT_PI))

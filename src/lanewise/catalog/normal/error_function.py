@@ -9,9 +9,11 @@ erfc(a) is a Gaussian tail, and erfc(-a) = 2 - erfc(a).
 from fractions import Fraction
 
 from lanewise.catalog.normal.bells import erf_slope, true_erf_slope
+from lanewise.catalog.normal.flushing import linear_if_flushed
 from lanewise.catalog.normal.tails import Tail
 from lanewise.dispatch import kernel
 from lanewise.lang import (
+    ROOT_PI,
     SPECIAL,
     Even,
     Facts,
@@ -61,7 +63,8 @@ def erf(x: Float) -> Float:
     layout = by_type(x, **_FITS).layout
     a = at_most(abs(x), layout.end)
     index, t = layout.locate(a)
-    return flip_sign(at_most(a, by_type(x, **_KNEES)) + polynomial(t, erf_pieces.row(index)), x)
+    size = at_most(a, by_type(x, **_KNEES)) + polynomial(t, erf_pieces.row(index))
+    return linear_if_flushed(x, 2 / ROOT_PI, flip_sign(size, x))
 
 
 _COMPLEMENT = Tail("erfc", lambda m, a: m.erfc(a), deviation=0.7071, float32=5, float64=11)

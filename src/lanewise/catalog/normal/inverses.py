@@ -38,6 +38,7 @@ from lanewise.lang import (
 from lanewise.lang.tables import Exact
 
 _HALF = Fraction(1, 2)
+_LIFT = 4  # y is fitted times this, so that its lo part keeps some bits where y is nearly subnormal
 _CONVERGED = 2.0**-48  # Newton's method leaves the square of such a step
 
 
@@ -117,9 +118,13 @@ class _OfRoot:
         return rarely(q < _NEAR.start, beyond, self._near(q, area.distance).rounded())
 
 
-_ROOT = _OfRoot("erfinv", lambda m, y, q: y, float32=(9, 6), float64=(20, 14))
-_DEVIATE = _OfRoot("ndtri", lambda m, y, q: m.sqrt(2) * y, float32=(9, 6), float64=(20, 14))
+_ROOT = _OfRoot("erfinv", lambda m, y, q: y * _LIFT, float32=(9, 6), float64=(20, 14))
+_DEVIATE = _OfRoot("ndtri", lambda m, y, q: m.sqrt(2) * y * _LIFT, float32=(9, 6), float64=(20, 14))
 _SLOPE_TIMES_Q = _OfRoot("erfinv_slope", lambda m, y, q: q / true_erf_slope(m, y), float32=(9, 7), float64=(20, 16))
+
+
+def _signed(root: _OfRoot, area: _Area, sign_of: Float) -> Float:
+    return root(area, at_end=math.inf) * flip_sign(sign_of.like(1 / _LIFT), sign_of)
 
 
 def _slope(area: _Area, times: Operand = 1) -> Float:
@@ -143,7 +148,7 @@ def erfinv_slope(x: Float) -> Float:
 )
 def erfinv(x: Float) -> Float:
     """The y for which erf(y) = x."""
-    return flip_sign(_ROOT(_Area.of_erf(x), at_end=math.inf), x)
+    return _signed(_ROOT, _Area.of_erf(x), sign_of=x)
 
 
 @kernel(derivative=lambda x: 2 * erfcinv(x) * erfcinv_slope(x) ** 2)
@@ -157,7 +162,7 @@ def erfcinv_slope(x: Float) -> Float:
 )
 def erfcinv(x: Float) -> Float:
     """The y for which erfc(y) = x."""
-    return flip_sign(_ROOT(_Area.of_erfc(x), at_end=math.inf), 1 - x)
+    return _signed(_ROOT, _Area.of_erfc(x), sign_of=1 - x)
 
 
 @kernel(derivative=lambda p: ndtri(p) * ndtri_slope(p) ** 2)
@@ -171,4 +176,4 @@ def ndtri_slope(p: Float) -> Float:
 )
 def ndtri(p: Float) -> Float:
     """The x for which ndtr(x) = p: the quantile of the standard normal distribution."""
-    return flip_sign(_DEVIATE(_Area.of_erfc(p + p), at_end=math.inf), p - _HALF)
+    return _signed(_DEVIATE, _Area.of_erfc(p + p), sign_of=p - _HALF)
