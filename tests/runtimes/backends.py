@@ -1,7 +1,12 @@
 """The back ends as pytest's parameters, and data for them."""
 
+import os
+import tempfile
+
 import numpy as np
 import pytest
+
+from tests.support import run_python
 
 SHADERS = ["webgl", "webgpu"]
 PORTABLE = ["opencl", *SHADERS]
@@ -10,3 +15,8 @@ DEVICES = [*PORTABLE, pytest.param("cuda", marks=pytest.mark.gpu)]
 
 def numbers(shape, dtype=np.float32, seed=0):
     return np.random.default_rng(seed).uniform(-4, 4, shape).astype(dtype)
+
+
+def run_on_devices(program):
+    """Without XDG_RUNTIME_DIR, Mesa's search for a display complains on stderr."""
+    return run_python(program, env={"XDG_RUNTIME_DIR": tempfile.gettempdir(), **os.environ})
