@@ -5,14 +5,12 @@ import os
 import sys
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 import lanewise as lw
 from lanewise.runtimes import devices, load
 from lanewise.runtimes.devices import Candidate, open_device
 from tests.runtimes.backends import PORTABLE, SHADERS, numbers, run_on_devices
-from tests.support import assert_same_bits
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from functools import reduce
 from operator import xor
 
 from lanewise.compiler.rewriting import replay
-from lanewise.compiler.splitting import split_products
+from lanewise.compiler.splitting import split_products, trust_products
 from lanewise.compiler.words import in_words
 from lanewise.lang.definition import trace
 from lanewise.lang.ir import Op, Program
@@ -28,12 +28,12 @@ _PRODUCTS = ("mul", "div", "sqrt")
 _COMPARISONS = ("lt", "le", "eq", "ne", "lesser", "greater")
 
 
-def lower_for_shaders(program: Program, *, given_zero: bool = False) -> Program:
+def lower_for_shaders(program: Program, *, given_zero: bool = False, fuses: bool = False) -> Program:
     """With `given_zero`, the arguments come straight from memory, and the unknown zero is one more."""
     for op in program.ops:
         if op.type.bits == 64:
             raise TypeError(f"{program.name} needs {op.type}, which shaders lack")
-    program = split_products(in_words(program))
+    program = (trust_products if fuses else split_products)(in_words(program))
     arity = len(program.parameters)
 
     def guarded(*arguments: Value) -> list[Value]:

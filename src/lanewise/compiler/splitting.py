@@ -55,3 +55,8 @@ def _fma(a: Float, b: Float, c: Float) -> Float:
 
 def split_products(program: Program) -> Program:
     return rewrite(program, lambda op, args: _fma(*args) if op.kind == "fma" else None)
+
+
+def trust_products(program: Program) -> Program:
+    """Instead, for a driver that is known to fuse."""
+    return rewrite(program, lambda op, args: mad(*args) if op.kind == "fma" else None)

@@ -7,7 +7,7 @@ import functools
 import math
 import struct
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pyopencl as cl
@@ -86,18 +86,21 @@ class OpenCLDevice(Device):
 
     def build(self, source: str) -> Any:
         """The source's kernel named ENTRY."""
-        options, uncached = ["-w"], cast(Any, False)  # pyopencl would keep every kernel on disk
+        options = [b"-w"]
         if self.device.single_fp_config & _FLOAT.CORRECTLY_ROUNDED_DIVIDE_SQRT:
-            options.append("-cl-fp32-correctly-rounded-divide-sqrt")
+            options.append(b"-cl-fp32-correctly-rounded-divide-sqrt")
         try:
-            return cl.Kernel(cl.Program(self.context, source).build(options, [self.device], uncached), ENTRY)
+            # pyopencl's `Program` would keep every kernel on disk, and warn of the log that NVIDIA always writes.
+            program: Any = cl._cl._Program(self.context, source)
+            program._build(b" ".join(options), [self.device])
+            return cl.Kernel(program, ENTRY)
         except cl.Error as error:
             raise BackendError(f"{self} could not compile a kernel: {error}") from error
 
     def style(self, program: Program) -> Style:
         size = max(program.working.size, 4)
         if self.is_gpu:
-            return Style(16 // size, in_vectors=False)
+            return Style(32 // size, in_vectors=False)
         return Style(min(max(self.device.native_vector_width_float * 4 // size, 2), 16), in_vectors=True)
 
     def compile(self, program: Program, form: Form) -> Launch:

@@ -25,6 +25,11 @@ def pack_numbers(form: Form, shape: Sequence[int], arguments: Sequence[View | np
     return struct.pack(f"{len(numbers)}I{-len(numbers) % 4 * 4}x", *numbers)
 
 
+def fuses(device: Device) -> bool:
+    """Whether the driver is known to fuse a product into the sum that uses it. No shader language promises that."""
+    return "NVIDIA" in device.name
+
+
 def check_limit(device: Device, name: str, what: str, count: int, most: int) -> None:
     if count > most:
         raise BackendError(f"{name} has {count} {what}, and {device} allows {most}; split it into smaller kernels")

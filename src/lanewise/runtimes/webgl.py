@@ -23,7 +23,7 @@ from lanewise.lang.ir import Program
 from lanewise.lang.types import Type
 from lanewise.runtimes import BackendError
 from lanewise.runtimes.devices import Buffer, Candidate, Device, Form, Launch, open_device
-from lanewise.runtimes.quads import check_limit, pack_numbers
+from lanewise.runtimes.quads import check_limit, fuses, pack_numbers
 from lanewise.targets.launches import quads
 from lanewise.targets.launches.fragment import TABLE_WIDTH, VERTEX_SHADER, print_shader
 
@@ -161,7 +161,7 @@ class WebGLDevice(Device):
         operands = len(form.accesses) - form.accesses.count("value") - results
         check_limit(self, program.name, "results", results, self._info["GL_MAX_DRAW_BUFFERS"])
         check_limit(self, program.name, "array operands", operands, self._info["GL_MAX_TEXTURE_IMAGE_UNITS"] - 1)
-        return self.build(print_shader(program, form), form, results)
+        return self.build(print_shader(program, form, fuses=fuses(self)), form, results)
 
     def build(self, shader: quads.Shader, form: Form, results: int) -> Launch:
         return functools.partial(self._thread.run, self._thread.run(self._build, shader, form, results))

@@ -15,7 +15,7 @@ from lanewise.lang.ir import Program
 from lanewise.lang.types import Type
 from lanewise.runtimes import BackendError
 from lanewise.runtimes.devices import Buffer, Candidate, Device, Form, Launch, View, open_device
-from lanewise.runtimes.quads import check_limit, pack_numbers
+from lanewise.runtimes.quads import check_limit, fuses, pack_numbers
 from lanewise.targets.launches import quads
 from lanewise.targets.launches.compute import GROUP, print_shader
 
@@ -90,7 +90,7 @@ class WebGPUDevice(Device):
     def compile(self, program: Program, form: Form) -> Launch:
         arrays = len(form.accesses) - form.accesses.count("value")
         check_limit(self, program.name, "arrays", arrays, self._limits["max-storage-buffers-per-shader-stage"] - 1)
-        return self.build(print_shader(program, form), form, len(program.results))
+        return self.build(print_shader(program, form, fuses=fuses(self)), form, len(program.results))
 
     def build(self, shader: quads.Shader, form: Form, results: int) -> Launch:
         device, queue = self.device, self.queue

@@ -12,10 +12,12 @@ class ShaderLanguage(Language):
 
     With `given_zero`, a function has no calls and takes its arguments straight from memory, and then one more:
     an int32 0 that the compiler cannot know, such as a uniform. Otherwise it works out such a zero by itself.
+    With `fuses`, the driver is trusted to round a multiply-add once, so products are not split.
     """
 
-    def __init__(self, *, given_zero: bool = False) -> None:
+    def __init__(self, *, given_zero: bool = False, fuses: bool = False) -> None:
         self.given_zero = given_zero
+        self.fuses = fuses
 
     def lower(self, program: Program) -> Program:
-        return lower_for_shaders(program, given_zero=self.given_zero)
+        return lower_for_shaders(program, given_zero=self.given_zero, fuses=self.fuses)

@@ -69,28 +69,3 @@ class Tables:
 
 def table_name(table: Table) -> str:
     return f"{identifier(table.name)}_{table.type.name.lower()}"
-
-
-class TableBuffer(Tables):
-    """All tables in one buffer or texture, which the runtime fills with `data` after printing.
-
-    `fetch` is an expression for the 16-byte chunk at the int32 position `{0}`, as a vector of the table's floats.
-    """
-
-    def __init__(self, fetch: str, parameters: Sequence[str] = ()) -> None:
-        self.fetch = fetch
-        self.parameters = parameters
-        self.data = bytearray()
-        self._starts: dict[Table, int] = {}
-
-    def stored_type(self, table: Table) -> Type:
-        return table.type
-
-    def load(self, reader: Reader, table: Table, position: str) -> str:
-        size, width = table.type.size, reader.language.chunk(table.type)[1]
-        if table not in self._starts:
-            self._starts[table] = len(self.data) // (size * width)
-            entries = (entry for row in table.rows for chunk in _chunks(row, width) for entry in chunk)
-            self.data += b"".join(entry.to_bytes(size, "little") for entry in entries)
-        start = self._starts[table]
-        return self.fetch.format(f"({position} + {start})" if start else f"({position})")

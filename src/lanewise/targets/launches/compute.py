@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from lanewise.lang.ir import Program
 from lanewise.lang.types import Type
+from lanewise.targets.language import Variable
 from lanewise.targets.launches import Form, block
 from lanewise.targets.launches.quads import Shader, count_numbers, print_quad
+from lanewise.targets.launches.tables import TableBuffer
 from lanewise.targets.printing import Source
-from lanewise.targets.tables import TableBuffer
 from lanewise.targets.wgsl import Wgsl
 
 GROUP = 256
@@ -31,14 +32,12 @@ def _word_at(array: str, index: str, type_: Type) -> str:
     return f"{array}[{index}]" if share == 1 else f"{array}[{index} / {share}u] >> ({index} % {share}u * {type_.bits}u)"
 
 
-def print_shader(program: Program, form: Form) -> Shader:
+def print_shader(program: Program, form: Form, *, fuses: bool) -> Shader:
     types, arity = (*program.parameters, *program.result_types), len(program.parameters)
-    tables = TableBuffer("tables[{0}]")
-    source = Source(Wgsl(given_zero=True), tables)
-    bindings = [
-        f"var<uniform> numbers: array<vec4<u32>, {count_numbers(form)}>;",
-        "var<storage, read> tables: array<vec4<f32>>;",
-    ]
+    tables = TableBuffer(lambda chunks, row, offset: f"tables.{chunks.name}[{row} + {offset}]")
+    language = Wgsl(given_zero=True, fuses=fuses)
+    source = Source(language, tables)
+    bindings = [f"var<uniform> numbers: array<vec4<u32>, {count_numbers(form)}>;", "var<storage, read> tables: Tables;"]
     loads, stores = [], []
     for place, (type_, access) in enumerate(zip(types, form.accesses, strict=True)):
         if access == "value":
@@ -51,5 +50,9 @@ def print_shader(program: Program, form: Form) -> Shader:
             loads.append(f"let operand{place} = {_UNPACK[type_.size].format(f'array{place}[quad]')};")
     source.add("\n".join(f"@group(0) @binding({place}) {binding}" for place, binding in enumerate(bindings)))
     lines = print_quad(source, program, form, lambda place, index: _word_at(f"array{place}", index, types[place]))
+    members = [
+        Variable(f"array<{language.vector(x.type, x.width)}, {x.length}>", x.name) for x in tables.placed.values()
+    ]
+    source.add(language.struct("Tables", members or [Variable("u32", "none")]))
     source.add(block(HEAD, [*FIRST_LINES, *loads, *lines, *stores]))
     return Shader(str(source), bytes(tables.data))

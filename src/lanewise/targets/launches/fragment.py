@@ -9,8 +9,8 @@ from lanewise.lang.ir import Program
 from lanewise.targets.glsl import Glsl
 from lanewise.targets.launches import Form, block
 from lanewise.targets.launches.quads import Shader, count_numbers, print_quad
+from lanewise.targets.launches.tables import Chunks, TableBuffer
 from lanewise.targets.printing import Source
-from lanewise.targets.tables import TableBuffer
 
 TABLE_WIDTH = 1 << 11  # the least that WebGL2 allows
 
@@ -27,23 +27,26 @@ void main() {
 """
 """One triangle that covers the target."""
 
-_HELPERS = f"""vec4 table_chunk(int position) {{
-    return texelFetch(tables, ivec2(position & {TABLE_WIDTH - 1}, position >> {TABLE_WIDTH.bit_length() - 1}), 0);
-}}
-
-uint word_at(usampler2D array, uint index) {{
+_WORD_AT = """uint word_at(usampler2D array, uint index) {
     uint width = uint(textureSize(array, 0).x), quad = index >> 2;
     uvec4 words = texelFetch(array, ivec2(quad % width, quad / width), 0);
     uvec2 pair = (index & 2u) == 0u ? words.xy : words.zw;
     return (index & 1u) == 0u ? pair.x : pair.y;
-}}"""
+}"""
 
 
-def print_shader(program: Program, form: Form) -> Shader:
+def _fetch(chunks: Chunks, row: str, offset: int) -> str:
+    at = f"({row} + {chunks.start // 16 + offset})"
+    if chunks.start // 16 + chunks.length <= TABLE_WIDTH:
+        return f"texelFetch(tables, ivec2({at}, 0), 0)"
+    return f"texelFetch(tables, ivec2({at} % {TABLE_WIDTH}, {at} / {TABLE_WIDTH}), 0)"
+
+
+def print_shader(program: Program, form: Form, *, fuses: bool) -> Shader:
     accesses = form.accesses[: len(program.parameters)]
     results = range(len(program.results))
-    tables = TableBuffer("table_chunk{0}")
-    source = Source(Glsl(given_zero=True), tables)
+    tables = TableBuffer(_fetch, width=lambda _: 4)
+    source = Source(Glsl(given_zero=True, fuses=fuses), tables)
     declarations = [
         f"uniform uvec4 numbers[{count_numbers(form)}];",
         "uniform uint width;",
@@ -51,7 +54,7 @@ def print_shader(program: Program, form: Form) -> Shader:
         *(f"uniform usampler2D array{place};" for place, access in enumerate(accesses) if access != "value"),
         *(f"layout(location = {place}) out uvec4 target{place};" for place in results),
     ]
-    source.add("\n\n".join([HEAD, "\n".join(declarations), _HELPERS]))
+    source.add("\n\n".join([HEAD, "\n".join(declarations), _WORD_AT]))
     lines = [
         "ivec2 texel = ivec2(gl_FragCoord.xy);",
         "uint quad = uint(texel.y) * width + uint(texel.x);",

@@ -12,13 +12,14 @@ from typing import NamedTuple
 from lanewise.lang.ir import Program
 from lanewise.lang.types import Type
 from lanewise.targets.launches import Access, Form, block
+from lanewise.targets.launches.tables import Chunks, TableBuffer
 from lanewise.targets.opencl import OpenCL
 from lanewise.targets.opencl_vectors import OpenCLVectors, Shuffles
 from lanewise.targets.printing import Source
-from lanewise.targets.tables import TableBuffer
 
 ENTRY = "run"
 _SCALARS = OpenCL()
+_TABLES = "__global const char *restrict tables"
 
 
 class Style(NamedTuple):
@@ -46,6 +47,12 @@ class _Argument(NamedTuple):
         return f"{self.name}[{' + '.join(steps)}]"
 
 
+def _fetch(chunks: Chunks, row: str, offset: int) -> str:
+    return (
+        f"((__global const {_SCALARS.vector(chunks.type, chunks.width)} *)(tables + {chunks.start}) + {row})[{offset}]"
+    )
+
+
 def print_kernel(program: Program, form: Form, style: Style) -> tuple[str, bytes]:
     """The source, and what `tables` must hold."""
     arity, width = len(program.parameters), style.width
@@ -58,9 +65,7 @@ def print_kernel(program: Program, form: Form, style: Style) -> tuple[str, bytes
     operands, results = arguments[:arity], arguments[arity:]
     arrays = [x for x in arguments if x.access != "value"]
 
-    chunk = _SCALARS.chunk(Type.F64 if program.working is Type.F64 else Type.F32)[0]
-    tables_declared = f"__global const {chunk} *restrict tables"
-    tables = TableBuffer("tables[{0}]", [tables_declared])
+    tables = TableBuffer(_fetch, parameters=[_TABLES])
     source = Source(OpenCLVectors(width, program.working), Shuffles()) if style.in_vectors else Source(_SCALARS, tables)
     if any(op.type is Type.F64 for op in program.ops):
         source.add("#pragma OPENCL EXTENSION cl_khr_fp64 : enable")
@@ -81,7 +86,7 @@ def print_kernel(program: Program, form: Form, style: Style) -> tuple[str, bytes
         *_compute(operands, results, returned, style),
         *_move(results, form.rank, style, stores=True),
     ]
-    parameters = ", ".join(["Numbers numbers", tables_declared, *map(declared, arguments)])
+    parameters = ", ".join(["Numbers numbers", _TABLES, *map(declared, arguments)])
     source.add(block(f"__kernel void {ENTRY}({parameters})", lines))
     return str(source), bytes(tables.data)
 
