@@ -7,6 +7,7 @@ Then expm1(x) = (2ⁿ - 1) + 2ⁿ·r + 2ⁿ·r²·P(r), and the first two terms 
 import math
 
 from lanewise.catalog.elementary.exponential_parts import Exponential, exp2_parts, exp_parts, plain_octaves, split_step
+from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
 from lanewise.catalog.elementary.scaling import scale_within_range, with_sign
 from lanewise.dispatch import kernel
 from lanewise.lang import (
@@ -98,7 +99,7 @@ def expm1(x: Float) -> Float:
     ln2_hi, ln2_lo = split_step(LN2, x.type)
     r_hi, r_lo = mad(n.value, -ln2_hi, x), n.value * -ln2_lo
     r, power = r_hi + r_lo, scale_within_range(x.like(1), n.low_bits)
-    tail = mad(_EXPM1_CURVE(r), r * r, r_lo)
+    tail = mad(polynomial_by_pairs(r, _EXPM1_CURVE.table.constants(r)), r * r, r_lo)
     hi = mad(power, r_hi, power - 1)
     near = hi + mad(power, tail, mad(power, r_hi, (power - 1) - hi))
     # Beyond, 2ⁿ - 1 is inexact, but nothing cancels.

@@ -12,6 +12,7 @@ from fractions import Fraction
 
 from lanewise.catalog.elementary.exponential_parts import exp_parts
 from lanewise.catalog.elementary.exponentials import full_value
+from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     LN2,
@@ -27,7 +28,6 @@ from lanewise.lang import (
     by_type,
     flip_sign,
     mad,
-    polynomial,
     table,
 )
 
@@ -102,5 +102,5 @@ def tanh(x: Float) -> Float:
     point, value, slope = tanh_points.row(by_type(x, **_FITS).layout.index(mad(a, by_type(x, **_STRETCHES), 1)))
     t = a - point
     square = t * t
-    bend = mad(polynomial(square, tanh_curve.constants(t)), t, value)  # the denominator is 1 + t·bend
+    bend = mad(polynomial_by_pairs(square, tanh_curve.constants(t)), t, value)  # the denominator is 1 + t·bend
     return flip_sign(mad(slope, mad(-square, bend / mad(bend, t, 1), t), value), x)

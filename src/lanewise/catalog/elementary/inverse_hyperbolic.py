@@ -1,15 +1,20 @@
-"""The inverse hyperbolic functions, each the logarithm of a hi + lo pair.
+"""The inverse hyperbolic functions.
 
-asinh(a) = log(a + √(a² + 1)), acosh(a) = log(a + √(a² - 1)) and atanh(a) = ½·log((1 + a)/(1 - a)).
+asinh(a) = log(a + √(a² + 1)) and acosh(a) = log(a + √(a² - 1)) are logarithms of a hi + lo pair.
+
+With 2ⁿ near (1 + a)/(1 - a), atanh(a) = n·½·ln 2 + atanh(z) for a small z = top/(1 + a - top), where
+top = ((2ⁿ + 1)·a - (2ⁿ - 1))/2 is exact. Up to about ¼, n is 0 and z is a.
 """
 
 import math
 from fractions import Fraction
 from typing import Any
 
+from lanewise.catalog.elementary.exponential_parts import split_step
 from lanewise.catalog.elementary.hypotenuse import hypot
-from lanewise.catalog.elementary.logarithm_parts import log_pair
-from lanewise.catalog.elementary.logarithms import rounded_log
+from lanewise.catalog.elementary.logarithm_parts import EXPONENT_UNIT, exponent_in_units
+from lanewise.catalog.elementary.logarithms import log, rounded_log
+from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
 from lanewise.catalog.elementary.scaling import is_outside
 from lanewise.dispatch import kernel
 from lanewise.lang import (
@@ -18,7 +23,9 @@ from lanewise.lang import (
     Facts,
     Float,
     Pair,
+    Polynomial,
     Real,
+    Type,
     bits,
     flip_sign,
     fma,
@@ -31,6 +38,15 @@ from lanewise.lang import (
 )
 
 _HUGE = 2**60  # the 1 beside a² is long lost, and a² still finite
+_LEAD = Fraction(19, 16)  # 2ⁿ is at most this many times the ratio
+_ATANH_CURVE = Polynomial(
+    "atanh_curve",
+    lambda m, s: (m.atanh(m.sqrt(s)) / m.sqrt(s) - 1) / s,
+    on=(0, 0.255**2),
+    size=lambda m, s: 1 / s,
+    float32=2,
+    float64=7,
+)
 
 
 def _log_of_sum(total: Pair, root: Float, residual: Float) -> Float:
@@ -92,14 +108,20 @@ def acosh(x: Float) -> Float:
 )
 def atanh(x: Float) -> Float:
     """The inverse hyperbolic tangent, for |x| ≤ 1."""
-    a = abs(x)
-    inverse = 1 / (1 - a)
-    ratio = mad(inverse, 2, -1)
-    residual = fma(ratio, a, 1 - ratio) + a
-    usual = log_pair(Pair(ratio, residual * inverse)).rounded() * 0.5
-    # Where lo is not small beside the logarithm, its own error would show.
-    usual = select(a < 2.0 ** -(x.type.fraction_bits // 2 + 2), a, usual)
-    # At the last float below 1, 1 - ratio is inexact, but the ratio is all but a power of two.
-    last = 1 - Fraction(1, 2 << x.type.fraction_bits)
-    unusual = select(a == last, (x.type.fraction_bits + 2) * LN2 / 2, select(a == 1, math.inf, math.nan))
-    return flip_sign(rarely(~(a < last), unusual, usual), x)
+    type_, a = x.type, abs(x)
+    # Subtracting the bits of two floats gives the whole octaves in their ratio.
+    octaves = (bits(mad(a, _LEAD, _LEAD)) - bits(1 - a)) & -(1 << type_.fraction_bits)
+    half_power = from_bits(octaves + type_.encode(0.5))
+    top = fma(half_power + 0.5, a, 0.5 - half_power)
+    excess = a - top
+    n, (step_hi, step_lo) = exponent_in_units(octaves), split_step(LN2 / 2 / EXPONENT_UNIT, type_)
+    if type_ is Type.F64:  # whose bound leaves room for the errors of the quotient
+        z, lo = top / (1 + excess), n * step_lo
+    else:
+        inverse = 1 / (1 + excess)
+        z = top * inverse
+        lo = mad(fma(-z, excess, top - z), inverse, n * step_lo)
+    square = z * z
+    usual = mad(n, step_hi, z + mad(polynomial_by_pairs(square, _ATANH_CURVE.table.constants(z)), z * square, lo))
+    # For the last few floats below 1, 2ⁿ + 1 is inexact, but 1 + a is as good as 2.
+    return flip_sign(rarely(a >= 1 - 2.0 ** (1 - type_.fraction_bits), log((1 - a) * 0.5) * -0.5, usual), x)

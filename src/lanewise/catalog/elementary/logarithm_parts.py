@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
 from lanewise.lang import (
     LN2,
     Fitter,
@@ -23,7 +24,6 @@ from lanewise.lang import (
     from_bits,
     mad,
     ordered_sum,
-    polynomial,
     shift_right_unsigned,
     table,
 )
@@ -171,7 +171,7 @@ def reduce_for_log(x: Float | Pair, octaves: Float | None = None, rows: Fitted =
 def log_of_reduced(reduced: Reduced) -> Pair:
     r, steps = reduced.plus_low(reduced.rest), reduced.steps()
     hi, lo = ordered_sum(steps.hi, reduced.rest)  # exact even if r is the larger: the other is on a coarser grid
-    return Pair(hi, reduced.plus_low(lo) + mad(polynomial(r, log_curve.constants(r)), r * r, steps.lo))
+    return Pair(hi, reduced.plus_low(lo) + mad(polynomial_by_pairs(r, log_curve.constants(r)), r * r, steps.lo))
 
 
 def log_pair(x: Float | Pair, octaves: Float | None = None) -> Pair:
@@ -189,4 +189,4 @@ def precise_log_pair(x: Float | Pair, octaves: Float | None = None) -> Pair:
     if reduced.low_factors:
         low = reduced.low_factors[0] * reduced.low_factors[1]
         lo += mad(low, (rest + r) * -0.5, low)
-    return Pair(hi, mad(polynomial(r, precise_log_curve.constants(r)) * r, r * r, lo))
+    return Pair(hi, mad(polynomial_by_pairs(r, precise_log_curve.constants(r)) * r, r * r, lo))

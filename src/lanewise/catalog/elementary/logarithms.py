@@ -11,9 +11,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from lanewise.catalog.elementary.logarithm_parts import fit_curve, reduce_for_log, step_rows
+from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
 from lanewise.catalog.elementary.scaling import is_not_positive_normal, is_outside, lift_subnormal, with_sign
 from lanewise.dispatch import kernel
-from lanewise.lang import LN2, LN10, SPECIAL, Facts, Fitter, Float, Pair, Rows, mad, polynomial, rarely, select, table
+from lanewise.lang import LN2, LN10, SPECIAL, Facts, Fitter, Float, Pair, Rows, mad, rarely, select, table
 from lanewise.lang.tables import Fitted
 
 _DEGREES = {"float32": 5, "float64": 9}
@@ -48,7 +49,9 @@ def rounded_log(x: Float | Pair, octaves: Float | None = None) -> Float:
     """log(x·2^octaves) within 0.8 ULP, for what `reduce_for_log` takes."""
     reduced = reduce_for_log(x, octaves)
     r, (hi, lo) = reduced.plus_low(reduced.rest), reduced.steps()
-    return hi + (reduced.rest + mad(polynomial(r, rounded_log_curve.constants(r)), r * r, reduced.plus_low(lo)))
+    return hi + (
+        reduced.rest + mad(polynomial_by_pairs(r, rounded_log_curve.constants(r)), r * r, reduced.plus_low(lo))
+    )
 
 
 class _OtherBase(NamedTuple):
@@ -60,7 +63,7 @@ class _OtherBase(NamedTuple):
         reduced = reduce_for_log(x, octaves, self.steps)
         r, (hi, lo) = reduced.rest, reduced.steps(self.steps, self.log_of_two)
         k, *others = self.curve.constants(r)
-        return hi + mad(r, k, polynomial(r, [lo, *others]))
+        return hi + mad(r, k, polynomial_by_pairs(r, [lo, *others]))
 
 
 def _for_any_argument(logarithm: Callable[..., Float], x: Float) -> Float:

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 
+from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
 from lanewise.catalog.elementary.scaling import is_outside
 from lanewise.dispatch import kernel
 from lanewise.lang import (
@@ -85,7 +86,8 @@ def _moderate_cbrt(x: Float) -> Float:
     a, half = abs(x), x.type.bits // 2
     third = shift_right_unsigned(bits(a), half) * ((1 << half) // 3)
     guess = from_bits(_guess_bits(x.type, 3) - third)
-    better = guess * _CBRT_STEP(mad(a * guess, guess * guess, -1))
+    e = mad(a * guess, guess * guess, -1)
+    better = guess * polynomial_by_pairs(e, _CBRT_STEP.table.constants(e))
     inverse_square = better * better
     root = x * inverse_square
     return mad(fma(root * root, -root, x), inverse_square * Fraction(1, 3), root)
