@@ -15,7 +15,7 @@ from lanewise.catalog.exact import rounding
 from lanewise.catalog.exact.slopes import unless_nan
 from lanewise.catalog.gammas.expansions import Expansions, OctavesFromZero
 from lanewise.catalog.gammas.polygammas import digamma, trigamma
-from lanewise.catalog.gammas.reflection import Sine, is_at_pole, sine_sign
+from lanewise.catalog.gammas.reflection import Sine, is_at_pole, is_negligible, nudge, sine_sign
 from lanewise.catalog.gammas.true_values import is_pole, log_gamma
 from lanewise.catalog.trigonometry.half_turns import cospi, reduce_by_whole, sinpi
 from lanewise.dispatch import kernel
@@ -59,10 +59,11 @@ class _Quotient(NamedTuple):
 
     @staticmethod
     def of(x: Float) -> "_Quotient":
-        a = at_most(abs(x), by_type(x, **_TOPS))
-        log_factorial, sine = _LOG_FACTORIAL(a), Sine.at(abs(reduce_by_whole(x)[0]))
+        size = abs(x) + nudge(x)
+        a = at_most(size, by_type(x, **_TOPS))
+        log_factorial, sine = _LOG_FACTORIAL(a), Sine.at(abs(reduce_by_whole(size)[0]))
         hi, lo = ordered_sum(-log_factorial.hi, -sine.excess.hi)  # where the first is the smaller, both are below ¼
-        divisor = [flip_sign(part, sine_sign(x)) for part in sine.arch]
+        divisor = [flip_sign(part, ~sine_sign(size)) for part in sine.arch]
         parts = rarely(x < 0, [hi, lo - (log_factorial.lo + sine.excess.lo), *divisor], [*log_factorial, a, 0])
         return _Quotient(Pair(*parts[:2]), Pair(*parts[2:]))
 
@@ -79,13 +80,8 @@ class _Quotient(NamedTuple):
         return mad(other.power, hi, mad(other.power * hi, other.excess, other.power * lo)), other.exponent
 
 
-def _is_negligible(x: Float) -> Bool:
-    """Whether Γ(x) rounds as 1/x does."""
-    return abs(x) < 2.0 ** -(x.type.fraction_bits + 8)
-
-
 def _is_extreme(x: Float, quotient: _Quotient) -> Bool:
-    return ~(abs(x) < by_type(x, **_PLAIN_UP_TO)) | _is_negligible(quotient.divisor.hi)
+    return (abs(x) > by_type(x, **_PLAIN_UP_TO)) | is_negligible(quotient.divisor.hi)
 
 
 def _exact_rgamma(m: Any, x: Real) -> Real:
@@ -119,7 +115,7 @@ def _exact_gammasgn(m: Any, x: Real) -> Real:
 def gamma(x: Float) -> Float:
     """Γ(x), which is (x - 1)! for whole x > 0. It is NaN at the negative integers, and ±inf at ±0."""
     quotient = _Quotient.of(x)
-    extreme = select(_is_negligible(x), 1 / x, scale(*quotient.scaled()))
+    extreme = select(is_negligible(x), 1 / x, scale(*quotient.scaled()))
     return rarely(_is_extreme(x, quotient), extreme, scale_within_range(*quotient.scaled()))
 
 
@@ -127,7 +123,7 @@ def gamma(x: Float) -> Float:
 def _gamma_slope(x: Float) -> Float:
     """Γ·ψ. Beside a pole it is normal long after Γ has underflowed."""
     mantissa, octaves = _Quotient.of(x).scaled()
-    return scale(rarely(_is_negligible(x), 1 / x, mantissa) * digamma(x), octaves)
+    return scale(rarely(is_negligible(x), 1 / x, mantissa) * digamma(x), octaves)
 
 
 @kernel(
@@ -144,7 +140,7 @@ def rgamma(x: Float) -> Float:
     """1/Γ(x). It is +0 at the negative integers."""
     quotient = _Quotient.of(x)
     mantissa, octaves = quotient.scaled_reciprocal()
-    extreme = select(_is_negligible(x), x, select(is_at_pole(x), 0, scale(mantissa, octaves)))
+    extreme = select(is_negligible(x), x, select(is_at_pole(x), 0, scale(mantissa, octaves)))
     return rarely(_is_extreme(x, quotient), extreme, scale_within_range(mantissa, octaves))
 
 
@@ -164,7 +160,8 @@ def _rgamma_slope(x: Float) -> Float:
     factorial = exp_parts(-quotient.exponent).mantissa
     is_odd = abs(mad(rounding.round(0.5 * x), -2, x)) > 0.5
     usual = mantissa * -digamma(at_most(x, by_type(x, **_TOPS)))
-    return scale(rarely(_is_negligible(quotient.divisor.hi), select(is_odd, -factorial, factorial), usual), octaves)
+    is_at_root = is_negligible(quotient.divisor.hi) & (x > -math.inf)
+    return scale(rarely(is_at_root, select(is_odd, -factorial, factorial), usual), octaves)
 
 
 @kernel(

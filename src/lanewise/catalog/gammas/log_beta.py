@@ -82,7 +82,7 @@ def _between_poles(a: Float, b: Float, total: Pair, total_r: Float) -> Float:
     return 4 * (ratio.scaled(sign) + divisors.scaled(0.25)).rounded()
 
 
-def _hard(generator: np.random.Generator, count: int, type_: Type) -> list[Any]:
+def _hard(generator: "np.random.Generator", count: int, type_: Type) -> list[Any]:
     """Sums near a pole; arguments of like size; and results near 0 where the other argument is huge."""
     signs, reach = generator.choice([-1, 1], (3, count)), type_.max_exponent
     a = signs[0] * 2 ** generator.uniform(-8, 12, count)

@@ -14,7 +14,7 @@ from lanewise.catalog.elementary.scaling import lift_subnormal
 from lanewise.catalog.exact import rounding
 from lanewise.catalog.gammas.expansions import Expansions, fit_about_root, paired_polynomial
 from lanewise.catalog.gammas.polygammas import OCTAVES, SERIES_FROM, digamma
-from lanewise.catalog.gammas.reflection import Mirrored, Sine
+from lanewise.catalog.gammas.reflection import Mirrored, Sine, is_at_pole, is_negligible
 from lanewise.catalog.gammas.true_values import log_gamma, polygamma_series, root_near
 from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
 from lanewise.dispatch import kernel
@@ -57,7 +57,7 @@ _FIRST_ROOT = 4  # a root is numbered by the whole part of 2·|x|
 @table
 def lgamma_roots(fit: Fitter) -> Rows:
     """For each negative root: the nearest float, a scale for the distance, the slope's lost share, the coefficients."""
-    m, (count, degree) = fit.m, fit.by_type(float32=(16, 7), float64=(32, 13))
+    m, (count, degree) = fit.m, fit.by_type(float32=(16, 7), float64=(32, 14))
 
     def row(number: int) -> list[Real]:
         pole, side = (number + 1) // 2, 1 if number % 2 else -1
@@ -90,7 +90,7 @@ def _near_root(x: Float) -> Float:
 def _stirling(a: Float, plus: Float) -> Pair:
     """log Γ(a + plus) = a·(log a - 1) + (plus - ½)·log a + log √(2π) + 1/(12a) - ..."""
     a = at_most(a, a.type.largest / 16)  # the result overflows there too
-    log, u = log_pair(a), 1 / a
+    log, u = log_pair(a), 1 / at_most(a, 2**60)
     series = polynomial(u * u, polygamma_series(-1, by_type(a, float32=1, float64=3)))
     # In halves, so that a product overflows only where the sum does.
     half, factor = 0.5 * a, log.hi - 1
@@ -100,13 +100,13 @@ def _stirling(a: Float, plus: Float) -> Pair:
 
 
 def _reflected(x: Float, mirrored: Pair) -> Float:
-    arch, excess = Sine.at(abs(reduce_by_whole(x)[0]))
+    arch, excess = Sine.at(abs(reduce_by_whole(Mirrored.of(x).a)[0]))
     log_arch = log_pair(arch)
     hi, lo = ordered_sum(log_arch.hi, excess.hi)
     value = (-mirrored - Pair(hi, lo + (log_arch.lo + excess.lo))).rounded()
     value = rarely(abs(value) < _NEAR_ROOT, _near_root(x), value)
-    at_pole = select(arch.hi > 0, -log_pair(*lift_subnormal(arch.hi)).rounded(), math.inf)
-    return rarely(~(arch.hi >= x.type.smallest_normal), at_pole, value)
+    at_pole = select(is_at_pole(x), math.inf, -log_pair(*lift_subnormal(abs(x))).rounded())
+    return rarely(is_negligible(arch.hi), at_pole, value)
 
 
 @kernel(

@@ -10,7 +10,7 @@ from typing import Any
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
 from lanewise.catalog.gammas.expansions import Expansions
-from lanewise.catalog.gammas.reflection import Mirrored
+from lanewise.catalog.gammas.reflection import Mirrored, is_negligible, nudge
 from lanewise.catalog.gammas.true_values import pole_term, polygamma, polygamma_series, root_near
 from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
 from lanewise.dispatch import kernel
@@ -24,6 +24,7 @@ from lanewise.lang import (
     Pair,
     Polynomial,
     Real,
+    at_most,
     by_type,
     fma,
     mad,
@@ -62,7 +63,7 @@ _COTANGENT_CURVE = Polynomial(
 
 def _digamma_series(a: Float, plus: Float) -> Pair:
     """ψ(a + plus) = log a + (plus - ½)/a - 1/(12a²) + ..."""
-    log, u = log_pair(a), 1 / a
+    log, u = log_pair(a), 1 / at_most(a, 2**60)
     series = polynomial(u * u, polygamma_series(0, by_type(a, float32=1, float64=3)))
     return Pair(select(a < math.inf, log.hi, a), mad(mad(-series, u, plus - 0.5), u, log.lo))
 
@@ -73,11 +74,11 @@ def cotangent_rest(r: Float) -> Pair:
 
 
 def _digamma_reflected(x: Float, mirrored: Pair) -> Float:
-    r = reduce_by_whole(x)[0]
+    r = -reduce_by_whole(Mirrored.of(x).a)[0]
     pole, rest = _reciprocal(-r), cotangent_rest(r)
     hi, lo = ordered_sum(pole.hi, rest.hi)
     value = (mirrored + Pair(hi, (lo + pole.lo) + rest.lo)).rounded()
-    return rarely(abs(x) < 2.0**-64, -1 / x, value)  # the other poles give NaN by themselves
+    return rarely(is_negligible(x), -1 / x, value)  # the other poles give NaN by themselves
 
 
 @kernel(
@@ -128,7 +129,7 @@ class _Polygamma:
 
     def _reflected(self, x: Float, mirrored: Pair) -> Float:
         r = select(x == 0, x, reduce_by_whole(x)[0])  # a zero keeps its sign
-        inverse, term = _reciprocal(r), self.numerators(abs(r))
+        inverse, term = _reciprocal(r), self.numerators(abs(r) + nudge(x))
         for _ in range(self.order + 1):
             term *= inverse
         value = (term - mirrored if self.sign > 0 else term + mirrored).rounded()

@@ -43,6 +43,16 @@ def sine_sign(x: Float) -> Int:
     return bits(r) ^ parity
 
 
+def is_negligible(x: Float) -> Bool:
+    """Whether the pole at 0 is all that shows of Γ(x) and ψ(x). It is true of NaN too."""
+    return ~(abs(x) >= 2.0 ** -(x.type.fraction_bits + 8))
+
+
+def nudge(x: Float) -> float:
+    """Adding this changes only a negligible x, and keeps it and its square clear of the slow subnormals."""
+    return 2.0 ** -(2 * x.type.fraction_bits + 12)
+
+
 class Mirrored(NamedTuple):
     """x from ½ up, and 1 - x below, as the sum a + plus. Rounding that sum would cost accuracy."""
 
@@ -51,4 +61,4 @@ class Mirrored(NamedTuple):
 
     @staticmethod
     def of(x: Float) -> "Mirrored":
-        return Mirrored(select(x < 0.5, -x, x), select(x < 0.5, x.like(1), 0))
+        return Mirrored(select(x < 0.5, nudge(x) - x, x), select(x < 0.5, x.like(1), 0))
