@@ -16,7 +16,7 @@ def unique(name: str, taken: Container[str]) -> str:
     candidate, count = name, 1
     while candidate in taken:
         count += 1
-        candidate = f"{name}{count}"
+        candidate = f"{name}_{count}"
     return candidate
 
 

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from lanewise.compiler.halves import spell_out_halves
+from lanewise.compiler.zeros import spell_out_negative_zeros
 from lanewise.lang.ir import Op, Program
 from lanewise.lang.types import Type
 
@@ -84,9 +85,9 @@ class Language(ABC):
         "not": "!{0}",
     }
 
+    @abstractmethod
     def lower(self, program: Program) -> Program:
         """The program without what this language lacks. It may keep its calls."""
-        return spell_out_halves(program)
 
     def type(self, type_: Type) -> str:
         if type_ not in self.types:
@@ -176,6 +177,9 @@ class Language(ABC):
 
 class CFamily(Language):
     """Where signed overflow is undefined, and narrow integers are promoted."""
+
+    def lower(self, program: Program) -> Program:
+        return spell_out_negative_zeros(spell_out_halves(program))
 
     def convert(self, source: Type, target: Type) -> str:
         return f"({self.type(target)}){{0}}"

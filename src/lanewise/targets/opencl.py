@@ -35,12 +35,6 @@ class OpenCL(CFamily):
         "round": "rint({0})",
     }
 
-    def literal(self, type_: Type, pattern: int) -> str:
-        if type_.is_float and pattern == type_.sign_mask:
-            # LLVM 15 takes x < 0 ? -0.0 : x for a maximum, and then gives -0 for +0. It cannot see that this is -0.
-            return f"as_{self.types[type_]}({self.integer(type_.unsigned, pattern)} | get_work_dim() >> 2)"
-        return super().literal(type_, pattern)
-
     def bitcast(self, source: Type, target: Type) -> str:
         if source.bits < 32 and self.lanes == 1:  # the operand may have been promoted
             return self.convert(source, target)
