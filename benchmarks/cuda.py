@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import math
 import os
 import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any, NamedTuple
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
@@ -28,6 +28,7 @@ from lanewise.names import built_in_names, find
 
 NEAR_A_COPY = 1.15
 _BURST = 4e-3  # seconds
+_LEFT_OUT: set[str] = set()
 
 
 def _wait(result: Any) -> None:
@@ -62,18 +63,42 @@ def draw(span: Any, shape: Sequence[int], dtype: torch.dtype) -> torch.Tensor:
     return (x.normal_() if span == NORMAL else x.uniform_(*span)).to(dtype)
 
 
-def peers_of(name: str, inputs: Sequence[torch.Tensor]) -> Iterator[tuple[str, Rival]]:
+@functools.cache
+def _jitted(name: str) -> Any:
+    return (function := jax_function(name)) and jax.jit(function)
+
+
+def peers_of(name: str, inputs: Sequence[torch.Tensor]) -> dict[str, Rival]:
+    """Those that have the function in this type, each called once."""
     functions = {
         "PyTorch": (torch_function(name), torch.as_tensor, _wait),
         "CuPy": (named(name, cupyx.scipy.special, cupy), cupy.from_dlpack, _wait),
-        "JAX": (jax_function(name) and jax.jit(jax_function(name)), jax.dlpack.from_dlpack, jax.block_until_ready),
+        "JAX": (_jitted(name), jax.dlpack.from_dlpack, jax.block_until_ready),
     }
+    peers = {}
     for peer, (function, convert, wait) in functions.items():
-        with contextlib.suppress(TypeError, ValueError, RuntimeError):  # it lacks the type
+        try:
             if function:
-                call = functools.partial(function, *map(convert, inputs))
-                wait(call())
-                yield peer, Rival(call, wait)
+                rival = Rival(functools.partial(function, *map(convert, inputs)), wait)
+                rival.call()
+                peers[peer] = rival
+        except Exception as error:  # each has errors of its own for a type that it lacks
+            _LEFT_OUT.add(f"{peer}'s {name} in {str(inputs[0].dtype)[6:]} ({type(error).__name__})")
+    return peers
+
+
+def compile_all(names: Sequence[str], dtypes: Sequence[torch.dtype], size: int) -> None:
+    """On all cores, since the peers' compilers take far longer than the race."""
+    samples = [draw((0, 1), [size], dtype) for dtype in dtypes]
+
+    def first_calls(name: str, x: torch.Tensor) -> None:
+        inputs = [x] * len(spans_of(name)[0])
+        find(name)(*inputs)
+        peers_of(name, inputs)
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for future in [pool.submit(first_calls, name, x) for x in samples for name in names]:
+            future.result()
 
 
 def race(label: str, ours: Callable[[], Any], peers: dict[str, Rival], moved: int) -> tuple[float, str]:
@@ -94,7 +119,7 @@ def race_function(name: str, dtype: torch.dtype, size: int) -> Iterator[tuple[fl
         inputs = [draw(span, [size], dtype) for span in spans]
         ours = functools.partial(find(name), *inputs)
         label = f"{name:<11} {str(dtype)[6:]:<8} {' '.join(map(str, spans))}"
-        yield race(label, ours, dict(peers_of(name, inputs)), sum(x.nbytes for x in (*inputs, ours())))
+        yield race(label, ours, peers_of(name, inputs), sum(x.nbytes for x in (*inputs, ours())))
 
 
 def race_layouts(dtype: torch.dtype, size: int) -> Iterator[tuple[float, str]]:
@@ -142,14 +167,20 @@ def main(
 ) -> None:
     torch.manual_seed(0)
     print(f"{torch.cuda.get_device_name()}; {size:,} elements.\n{small_calls()}")
-    rows = []
-    for type_ in (getattr(torch, label) for label in dtype):
-        for name in names or built_in_names():
-            rows += race_function(find(name).__name__, type_, size)
-        if layouts:
-            rows += race_layouts(type_, size)
-    print("µs; time over a copy's of as many bytes; speed over the best peer's; each peer's time over the copy's.")
-    print(*(row for _, row in sorted(rows)), sep="\n")
+    names = [find(name).__name__ for name in names or built_in_names()]
+    types = [getattr(torch, label) for label in dtype]
+    compile_all(names, types, size)
+    rows: list[tuple[float, str]] = []
+    try:
+        for type_ in types:
+            for name in names:
+                rows += race_function(name, type_, size)
+            if layouts:
+                rows += race_layouts(type_, size)
+    finally:  # Ctrl-C shows what there is
+        print("µs; time over a copy's of as many bytes; speed over the best peer's; each peer's time over the copy's.")
+        print(*(row for _, row in sorted(rows)), sep="\n")
+        print("Failed, and left out:", ", ".join(sorted(_LEFT_OUT)) or "none")
 
 
 if __name__ == "__main__":

@@ -54,6 +54,8 @@ class Plan(NamedTuple):
     packs: int = 1  # for each thread
     wide: bool = False  # indices have 64 bits
     table: TablePlace | None = None
+    unrolls: bool = True  # each pack has its own copy of the function
+    sorts: bool = False  # a warp may sort its elements by the branch that they take
 
     @property
     def threads(self) -> int:

@@ -37,10 +37,13 @@ static __device__ __forceinline__ T* find(T* data, Index first, int lane, const 
 
 template <Access ACCESS, int LANES, typename T, int ARRAYS>
 static __device__ __forceinline__ Pack<T, LANES> load(const T* data, Index first, const Geometry<ARRAYS>& geometry, int array) {
-    if (ACCESS == DENSE || ACCESS == PACKED) return *(const Pack<T, LANES>*)find<ACCESS>(data, first, 0, geometry, array);
     Pack<T, LANES> pack;
+    if constexpr (ACCESS == DENSE || ACCESS == PACKED) {
+        pack = *(const Pack<T, LANES>*)find<ACCESS>(data, first, 0, geometry, array);
+    } else {
 #pragma unroll
-    for (int lane = 0; lane < LANES; ++lane) pack.lane[lane] = *find<ACCESS>(data, first, lane, geometry, array);
+        for (int lane = 0; lane < LANES; ++lane) pack.lane[lane] = *find<ACCESS>(data, first, lane, geometry, array);
+    }
     return pack;
 }
 
@@ -48,4 +51,12 @@ static __device__ __forceinline__ Pack<T, LANES> load(const T* data, Index first
 template <Access ACCESS, int LANES, typename T, int ARRAYS>
 static __device__ __forceinline__ void store(Pack<T, LANES> pack, T* data, Index first, const Geometry<ARRAYS>& geometry, int array) {
     *(Pack<T, LANES>*)find<ACCESS>(data, first, 0, geometry, array) = pack;
+}
+
+// The others move up, since registers have no index that a loop could count.
+template <typename T, int PACKS> static __device__ __forceinline__ T take_first(T (&packs)[PACKS]) {
+    const T first = packs[0];
+#pragma unroll
+    for (int pack = 1; pack < PACKS; ++pack) packs[pack - 1] = packs[pack];
+    return first;
 }
