@@ -130,10 +130,12 @@ class _Guards:
     def _sum(self, op: Op, a: Float, b: Float) -> Float:
         first, second = op.args
         terms = [a, -b if op.kind == "sub" else b]
-        are_alike = self._unsigned(first) == self._unsigned(second) or self._factors(first) & self._factors(second)
+        if self._unsigned(first) == self._unsigned(second):  # x - x is not 0 for every x
+            return mad(self._hidden(a), self.one, self._hidden(terms[1]))
+        shares_a_factor = self._factors(first) & self._factors(second)
         sums = []
         for position, place in enumerate(op.args):
-            if self._is_shared_product(place) or (position == 0 and are_alike):
+            if self._is_shared_product(place) or (position == 0 and shares_a_factor):
                 terms[position] = self._hidden(terms[position])
             elif self._may_be(_SUMS, place):
                 sums.append(position)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import ClassVar, NamedTuple
 
 from lanewise.compiler.halves import spell_out_halves
@@ -32,9 +33,9 @@ def decimal(type_: Type, pattern: int) -> str:
     number = float(type_.decode(pattern))
     if type_ is Type.F32:
         for digits in (7, 8, 9):
-            near = float(f"{number:.{digits}g}")
-            if abs(near) <= type_.largest and type_.encode(near) == pattern:
-                return repr(near)
+            text = repr(near := float(f"{number:.{digits}g}"))
+            if abs(near) <= type_.largest and type_.encode(near) == type_.encode(Fraction(text)) == pattern:
+                return text
     return repr(number)
 
 
