@@ -14,11 +14,17 @@ def _is_finite(x: Float) -> Bool:
     return abs(x) <= x.type.largest
 
 
+def _large_product(x: Float, logarithm: Float, precise: Pair) -> Float:
+    """x times the logarithm, with so small an error that it overflows only where it should."""
+    quarter = x * 0.25
+    is_close = abs(quarter * logarithm) < x.type.largest / 2
+    return select(is_close, (precise * quarter).rounded() * 4, x * logarithm)
+
+
 def _product(x: Float, y: Float, logarithm: Float, precise: Pair) -> Float:
-    """x times a logarithm of y. Near the largest number, `precise` decides whether that overflows."""
+    """x times a logarithm of y."""
     product = select((x == 0) & (y == y), 0, x * logarithm)
-    large = select(_is_finite(x) & _is_finite(logarithm), precise.normalised().times_rounded(x), product)
-    return rarely(abs(product) > x.type.largest / 2, large, product)
+    return rarely(abs(product) > x.type.largest / 2, _large_product(x, logarithm, precise), product)
 
 
 def _unless_nan(other: Float, slope: Float) -> Float:
@@ -91,7 +97,8 @@ def xlog1py(x: Float, y: Float) -> Float:
 )
 def entr(x: Float) -> Float:
     """-x·log(x), a term of an entropy. It is 0 at 0, and -inf below."""
-    product = log_pair(*lift_subnormal(x)).normalised().times_rounded(-x)
+    precise = log_pair(*lift_subnormal(x))
+    product = select(x < 1, -x * precise.rounded(), _large_product(-x, precise.rounded(), precise))
     beyond = select(x == 0, 0, select(is_nan(x), x, -math.inf))
     unusual = select((x > 0) & _is_finite(x), product, beyond)
     return rarely(is_outside(x, x.type.smallest_normal, x.type.largest / 1024), unusual, rounded_log(x) * -x)

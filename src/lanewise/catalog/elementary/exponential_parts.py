@@ -41,14 +41,17 @@ def steps_per_octave(type_: Type) -> int:
 
 @table
 def exp_steps(fit: Fitter) -> Rows:
-    """2^(j/N) rounded; its relative error; and the first less what j adds when k is shifted to the exponent."""
+    """2^(j/N) rounded, and its relative error. Then both again, the first less what j adds to it in `scaled`.
+
+    Where rows come from memory, neighbouring columns cost one load.
+    """
     count = steps_per_octave(fit.type)
 
     def row(j: int) -> list[Real]:
         exact = fit.m.exp2(fit.real(j) / count)
         power = fit.round(exact)
         less_j = power - fit.real(j) / count
-        return [power, exact / power - 1, less_j if less_j >= 1 else (less_j + 1) / 2]
+        return [power, exact / power - 1, less_j if less_j >= 1 else (less_j + 1) / 2, exact / power - 1]
 
     return [row(j) for j in range(count)]
 
@@ -107,21 +110,27 @@ class Exponential(NamedTuple):
         return Pair(self.power, self.power * self.excess)
 
     @property
-    def scaled_power(self) -> Float:
-        """2^exponent·power, which must be a normal number."""
-        type_ = self.rest.type
+    def scaled(self) -> tuple[Float, Float]:
+        """2^exponent·power, which must be a normal number, and `excess`."""
+        type_, (_, _, less_j, error) = self.rest.type, exp_steps.row(self.steps.low_bits)
         shifted = self.steps.low_bits << type_.fraction_bits - _index_bits(type_)
-        return from_bits(bits(exp_steps.row(self.steps.low_bits)[2]) + shifted)
+        return from_bits(bits(less_j) + shifted), mad(self.slope, self.rest, error)
+
+    @property
+    def scaled_power(self) -> Float:
+        return self.scaled[0]
 
     @property
     def value(self) -> Float:
         """The number itself, if it is within `plain_octaves` of 1."""
-        return mad(self.scaled_power, self.excess, self.scaled_power)
+        power, excess = self.scaled
+        return mad(power, excess, power)
 
     @property
     def value_pair(self) -> Pair:
         """`value`, and what its rounding lost."""
-        return Pair(self.value, mad(self.scaled_power, self.excess, self.scaled_power - self.value))
+        power, excess = self.scaled
+        return Pair(self.value, mad(power, excess, power - self.value))
 
 
 def plain_octaves(type_: Type) -> int:

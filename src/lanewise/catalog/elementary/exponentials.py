@@ -44,8 +44,9 @@ def far_value(parts: Exponential, x: Float, octave: Number) -> Float:
     """
     type_, is_small = x.type, x < 0
     lift = select(is_small, bits(x.like(2**-type_.min_exponent)), bits(x.like(1 / 64))) - type_.encode(1)
-    power = from_bits(bits(parts.scaled_power) + lift)
-    u = mad(power, parts.excess, power)
+    unlifted, excess = parts.scaled
+    power = from_bits(bits(unlifted) + lift)
+    u = mad(power, excess, power)
     value = select(is_small, from_bits(bits(u + at_least(u, 1)) - type_.encode(1)), u * 64)
     vanishes = x < (type_.min_exponent - type_.fraction_bits - 4) * octave
     return select(vanishes, 0, select(x > (type_.max_exponent + 3) * octave, math.inf, value))
@@ -104,6 +105,6 @@ def expm1(x: Float) -> Float:
     near = hi + mad(power, tail, mad(power, r_hi, (power - 1) - hi))
     # Beyond, 2ⁿ - 1 is inexact, but nothing cancels.
     parts = exp_parts(x)
-    large = parts.scaled_power + mad(parts.scaled_power, parts.excess, -1)
+    large = parts.scaled_power + mad(*parts.scaled, -1)
     far = select((x > 0) & (x < plain_octaves(x.type) * LN2), large, far_value(parts, x, LN2) - 1)
     return rarely(abs(x) > (x.type.fraction_bits + 1) * LN2, far, with_sign(near, x))

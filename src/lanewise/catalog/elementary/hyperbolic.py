@@ -33,7 +33,7 @@ def sinh(x: Float) -> Float:
     """The hyperbolic sine."""
     a = abs(x)
     half = exp_parts(a, octaves=-1)
-    large = half.scaled_power + mad(half.scaled_power, half.excess, -0.25 / half.value)
+    large = half.scaled_power + mad(*half.scaled, -0.25 / half.value)
     square = a * a
     small = mad(square, a * _SINH_CURVE(square), a)
     return flip_sign(_or_far(a, select(a < _SMALL, small, large)), x)

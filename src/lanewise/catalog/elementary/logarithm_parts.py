@@ -20,6 +20,7 @@ from lanewise.lang import (
     Rows,
     Type,
     bits,
+    exact_product,
     fma,
     from_bits,
     mad,
@@ -179,14 +180,29 @@ def log_pair(x: Float | Pair, octaves: Float | None = None) -> Pair:
     return log_of_reduced(reduce_for_log(x, octaves))
 
 
-def precise_log_pair(x: Float | Pair, octaves: Float | None = None) -> Pair:
-    """`log_pair` to 9 bits beyond the type, with lo up to 0.06% of hi. The term -r²/2 is exact here."""
-    reduced = reduce_for_log(x, octaves)
-    rest, r, steps = reduced.rest, reduced.plus_low(reduced.rest), reduced.steps()
+def _up_to_square(reduced: Reduced) -> Pair:
+    """The steps, plus `rest` - `rest`²/2, in which nothing is lost."""
+    rest, steps = reduced.rest, reduced.steps()
     minus_half = rest * -0.5
     hi = mad(minus_half, rest, steps.hi + rest)
-    lo = fma(minus_half, rest, (steps.hi - hi) + rest) + steps.lo
+    return Pair(hi, fma(minus_half, rest, (steps.hi - hi) + rest) + steps.lo)
+
+
+def precise_log_pair(x: Float | Pair, octaves: Float | None = None) -> Pair:
+    """`log_pair` to 9 bits beyond the type, with lo up to 0.06% of hi."""
+    reduced = reduce_for_log(x, octaves)
+    r, (hi, lo) = reduced.plus_low(reduced.rest), _up_to_square(reduced)
     if reduced.low_factors:
         low = reduced.low_factors[0] * reduced.low_factors[1]
-        lo += mad(low, (rest + r) * -0.5, low)
+        lo += mad(low, (reduced.rest + r) * -0.5, low)
     return Pair(hi, mad(polynomial_by_pairs(r, precise_log_curve.constants(r)) * r, r * r, lo))
+
+
+def finest_log_pair(x: Float, octaves: Float | None = None) -> Pair:
+    """`precise_log_pair` without the roundings of its cubic term, for about two bits more."""
+    reduced = reduce_for_log(x, octaves)
+    r, (hi, lo) = reduced.rest, _up_to_square(reduced)
+    third, *others = precise_log_curve.constants(r)
+    rest = exact_product(r, r) * r * ordered_sum(third, polynomial_by_pairs(r, others) * r)
+    hi, left_over = ordered_sum(hi, rest.hi)
+    return Pair(hi, left_over + (lo + rest.lo))

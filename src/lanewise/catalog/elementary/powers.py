@@ -1,8 +1,9 @@
 """Powers, as exp(y·log|x|).
 
 An error in the exponent is a relative error in the result, and the exponent reaches 104 in float32 and 745 in
-float64. So the logarithm is taken to 9 more bits, and the product stays hi + lo. Before its one rounding the
-result is within half an ULP, which makes it exact wherever the true value is a float.
+float64. So the logarithm is taken to 9 more bits, and the product stays hi + lo. Whole numbers have whole
+powers exactly, since there the error before the last rounding is well under half an ULP. Next to the largest
+number a finer logarithm makes that so for every base, so that a result overflows only where it should.
 """
 
 import math
@@ -10,7 +11,7 @@ from typing import Any
 
 from lanewise.catalog.elementary.exponential_parts import exp_parts, plain_octaves
 from lanewise.catalog.elementary.exponentials import full_value
-from lanewise.catalog.elementary.logarithm_parts import precise_log_pair
+from lanewise.catalog.elementary.logarithm_parts import finest_log_pair, precise_log_pair
 from lanewise.catalog.elementary.logarithms import log
 from lanewise.catalog.elementary.scaling import is_not_positive_normal, lift_subnormal, scale
 from lanewise.catalog.exact.rounding import trunc
@@ -36,9 +37,7 @@ from lanewise.lang import (
 def _log_of_size(x: Float) -> Pair:
     """log|x| for any x. Where it is not finite, lo is arbitrary."""
     a = abs(x)
-    hi, lo = rarely(
-        (a < a.type.smallest_normal) & (a > 0), [*precise_log_pair(*lift_subnormal(a))], [*precise_log_pair(a)]
-    )
+    hi, lo = finest_log_pair(*lift_subnormal(a))
     return Pair(select(a == 0, -math.inf, select(a <= a.type.largest, hi, a)), lo)
 
 
@@ -50,6 +49,21 @@ def _for_any_base(size: Float, x: Float, y: Float, is_odd: Bool) -> Float:
     """`size` with the sign of x if `is_odd`; NaN where a finite negative x has no real power y."""
     is_complex = (x < 0) & (x >= -x.type.largest) & (trunc(y) != y)
     return select(is_complex, math.nan, select(is_odd, flip_sign(size, x), size))
+
+
+def _exp(exponent: Pair) -> Float:
+    return full_value(exp_parts(exponent), exponent.hi, LN2)
+
+
+def _any_power(x: Float, y: Float, exponent: Pair) -> Float:
+    """x^y, given y·log|x| for a normal x."""
+    type_, a = x.type, abs(x)
+    is_delicate = ((a < type_.smallest_normal) & (a > 0)) | (abs(exponent.hi - (type_.max_exponent + 1) * LN2) < 1)
+    finite = rarely(is_delicate, _exp(finest_log_pair(*lift_subnormal(a)) * y), _exp(exponent))
+    extreme = select(is_nan(x) | is_nan(y), math.nan, select((a == 0) ^ (y > 0), math.inf, 0))
+    size = select((a > 0) & (a <= type_.largest), finite, extreme)
+    is_one = (y == 0) | (x == 1) | ((a == 1) & (abs(y) > type_.largest))
+    return select(is_one, 1, _for_any_base(size, x, y, _is_odd(y)))
 
 
 def _times_power(factor: Pair, x: Float, y: Pair) -> Float:
@@ -135,20 +149,4 @@ def pow(x1: Float, x2: Float) -> Float:
     exponent = precise_log_pair(abs(x1)) * x2
     usual = exp_parts(exponent).value
     is_unusual = is_not_positive_normal(x1) | ~(abs(exponent.hi) <= plain_octaves(x1.type) * LN2)
-    return rarely(is_unusual, _any_power(x1, x2), usual)
-
-
-def _any_power(x: Float, y: Float) -> Float:
-    a = abs(x)
-
-    def size(logarithm: Pair) -> Float:
-        exponent = logarithm * y
-        return full_value(exp_parts(exponent), exponent.hi, LN2)
-
-    finite = rarely(
-        (a < a.type.smallest_normal) & (a > 0), size(precise_log_pair(*lift_subnormal(a))), size(precise_log_pair(a))
-    )
-    extreme = select(is_nan(x) | is_nan(y), math.nan, select((a == 0) ^ (y > 0), math.inf, 0))
-    any_size = select((a > 0) & (a <= a.type.largest), finite, extreme)
-    is_one = (y == 0) | (x == 1) | ((a == 1) & (abs(y) > y.type.largest))
-    return select(is_one, 1, _for_any_base(any_size, x, y, _is_odd(y)))
+    return rarely(is_unusual, _any_power(x1, x2, exponent), usual)
