@@ -10,11 +10,17 @@ import torch
 from torch import Tensor
 
 from lanewise.arrays.calls import Call, unsupported_type
-from lanewise.arrays.tensors.computing import can_bypass_dispatcher, can_write_to, compute, tensors_among
+from lanewise.arrays.tensors.computing import (
+    can_bypass_dispatcher,
+    can_write_to,
+    compute,
+    is_differentiated,
+    tensors_among,
+)
 from lanewise.arrays.tensors.layouts import common_device, common_shape
-from lanewise.arrays.tensors.operators import evaluate, is_differentiated
+from lanewise.arrays.tensors.operators import evaluate
 from lanewise.arrays.tensors.promotion import autocast_widens, result_type, to_type
-from lanewise.arrays.tensors.shortcuts import remember
+from lanewise.arrays.tensors.shortcuts import remember_call
 from lanewise.arrays.tensors.tasks import Task
 from lanewise.lang.types import Type
 
@@ -95,9 +101,9 @@ def run(call: Call) -> Any:
         results = evaluate(task, operands)
     elif autocast_widens(definition, task.result, device) and torch.is_autocast_enabled("cuda"):
         results = evaluate(Task(call.kernel, Type.F32), operands)
-    elif can_bypass_dispatcher(tensors) and not is_differentiated(tensors):
+    elif not is_differentiated(tensors) and can_bypass_dispatcher(tensors):
         results = compute(task, operands)
-        remember(task, operands, device)
+        remember_call(task, operands)
     else:
         results = evaluate(task, operands)
     return results[0] if len(results) == 1 else tuple(results)

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
 from lanewise.arrays.tensors.launchers import launcher
 from lanewise.arrays.tensors.layouts import common_device, is_expanded, new_results
@@ -34,6 +35,11 @@ def can_bypass_dispatcher(tensors: Sequence[Tensor]) -> bool:
         or torch._C._are_functorch_transforms_active()
         or torch._C._is_tracing()
     ) and all(map(_is_memory, tensors))
+
+
+def is_differentiated(tensors: Sequence[Tensor]) -> bool:
+    """Whether autograd may have to record a call."""
+    return forward_ad._current_level >= 0 or (torch.is_grad_enabled() and any(x.requires_grad for x in tensors))
 
 
 def can_write_to(out: Tensor, tensors: Sequence[Tensor]) -> bool:

@@ -12,11 +12,11 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch._C import _functorch
-from torch.autograd import forward_ad
 
-from lanewise.arrays.tensors.computing import can_bypass_dispatcher, compute, tensors_among
+from lanewise.arrays.tensors.computing import can_bypass_dispatcher, compute, is_differentiated, tensors_among
 from lanewise.arrays.tensors.layouts import common_device, new_results
 from lanewise.arrays.tensors.promotion import DTYPES
+from lanewise.arrays.tensors.shortcuts import compute_quickly
 from lanewise.arrays.tensors.tasks import Step, Task
 
 _LIBRARY = torch.library.Library("lanewise", "DEF")
@@ -45,11 +45,6 @@ def _unpack(
     return Task.named(name, dtype, unrounded), operands
 
 
-def is_differentiated(tensors: Sequence[Tensor]) -> bool:
-    """Whether autograd may have to record a call."""
-    return forward_ad._current_level >= 0 or (torch.is_grad_enabled() and any(x.requires_grad for x in tensors))
-
-
 def evaluate(task: Task, operands: Sequence[Any]) -> Sequence[Tensor]:
     """The results, by the shortest way that autograd, transforms, modes and subclasses allow."""
     if torch._C._are_functorch_transforms_active():
@@ -57,9 +52,9 @@ def evaluate(task: Task, operands: Sequence[Any]) -> Sequence[Tensor]:
             return _call_operator(task, operands)  # that one takes no Function
         return _Elementwise.apply(task, *operands)
     tensors = tensors_among(operands)
-    if not can_bypass_dispatcher(tensors):
-        return _call_operator(task, operands)
-    return _record(task, *operands) if is_differentiated(tensors) else compute(task, operands)
+    if is_differentiated(tensors) and can_bypass_dispatcher(tensors):
+        return _record(task, *operands)
+    return compute_quickly(task, operands) or _call_operator(task, operands)
 
 
 def _saved_operands(context: Any) -> list[Any]:
@@ -83,8 +78,8 @@ class _Elementwise(torch.autograd.Function):
 
     @staticmethod
     def forward(task: Task, *operands: Any) -> tuple[Tensor, ...]:
-        if can_bypass_dispatcher(tensors_among(operands)):
-            return tuple(compute(task, operands))
+        if results := compute_quickly(task, operands):
+            return results
         with torch._C._AutoDispatchBelowAutograd():
             return tuple(_call_operator(task, operands))
 

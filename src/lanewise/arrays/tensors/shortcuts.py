@@ -11,14 +11,14 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
-from lanewise.arrays.tensors.computing import tensors_among
+from lanewise.arrays.tensors.computing import can_bypass_dispatcher, compute, is_differentiated, tensors_among
 from lanewise.arrays.tensors.launchers import launcher
 from lanewise.arrays.tensors.tasks import Task
 
@@ -71,7 +71,7 @@ def factory(plans, latest):
             return None
         plan = latest
         if not plan[0]({", ".join(tensors)}):
-            plan = plans.get(({", ".join(f"{x}.dtype, {x}.device, {x}.ndim" for x in tensors)}))
+            plan = plans.get(({", ".join(f"{x}.dtype, {x}.device, {x}.ndim, {x}.requires_grad" for x in tensors)}))
             if plan is None or not plan[0]({", ".join(tensors)}):
                 return None
             latest = plan
@@ -95,22 +95,40 @@ def factory(plans, latest):
     return namespace["factory"]
 
 
-def remember(task: Task, operands: Sequence[Any], device: torch.device) -> None:
-    """Opens the short way to calls like this one, which bypassed the dispatcher and left its type to promotion."""
-    kernel, tensors, classes = task.root, tensors_among(operands), tuple(map(type, operands))
-    if not all(x.is_contiguous() and x.shape == tensors[0].shape and x.device == device for x in tensors):
+def _extend(task: Task, operands: Sequence[Any], home: dict[Hashable, Any], key: Hashable) -> None:
+    """Makes the shortcut at `home[key]` serve operands like these, with which a call just bypassed the dispatcher."""
+    first, *_ = tensors = tensors_among(operands)
+    if not all(x.is_contiguous() and x.shape == first.shape and x.device == first.device for x in tensors):
         return
-    voters = tensors_among([x for place, x in enumerate(operands) if place not in kernel.definition.conditions])
-    if task.result.is_float and not any(x.is_floating_point() for x in voters):
-        return  # the type is PyTorch's default, which may change
-    run = launcher(task, operands, device)
-    if tensors[0].numel() >= run.flat_below:
+    run = launcher(task, operands, first.device)
+    if first.numel() >= run.flat_below:
         return
     any_sizes: Any = [[None] * x.ndim for x in tensors]
     guard = torch._C._dynamo.guards.TensorGuards(*tensors, dynamic_dims_sizes=any_sizes, dynamic_dims_strides=any_sizes)
     requires_grad = any(x.requires_grad for x in tensors)
-    plan = guard.check, requires_grad, run, run.flat, run.result_dtypes, run.flat_below, device.index
-    plans = kernel.compiled.setdefault(("torch", classes), {})
-    plans[tuple(part for x in tensors for part in (x.dtype, x.device, x.ndim))] = plan
-    factory = _factory(tuple(isinstance(x, Tensor) for x in operands), len(run.result_dtypes))
-    kernel.shortcuts[classes if len(classes) > 1 else classes[0]] = factory(plans, plan)
+    plan = guard.check, requires_grad, run, run.flat, run.result_dtypes, run.flat_below, first.device.index
+    plans = task.root.compiled.setdefault(("torch", "plans", key), {})
+    plans[tuple(part for x in tensors for part in (x.dtype, x.device, x.ndim, x.requires_grad))] = plan
+    home[key] = _factory(tuple(isinstance(x, Tensor) for x in operands), len(run.result_dtypes))(plans, plan)
+
+
+def remember_call(task: Task, operands: Sequence[Any]) -> None:
+    """Lets the Kernel itself take the short way. The task's type must be the one that promotion gave."""
+    kernel, classes = task.root, tuple(map(type, operands))
+    voters = tensors_among([x for place, x in enumerate(operands) if place not in kernel.definition.conditions])
+    if not task.result.is_float or any(x.is_floating_point() for x in voters):  # PyTorch's default type may change
+        _extend(task, operands, kernel.shortcuts, classes if len(classes) > 1 else classes[0])
+
+
+def compute_quickly(task: Task, operands: Sequence[Any]) -> tuple[Tensor, ...] | None:
+    """The results; or None, if the dispatcher or autograd has to see the call."""
+    key = ("torch", task.steps, task.result, task.unrounded, *map(type, operands))
+    shortcut = task.root.compiled.get(key)
+    if shortcut and (results := shortcut(*operands)) is not None:
+        return results if type(results) is tuple else (results,)
+    tensors = tensors_among(operands)
+    if is_differentiated(tensors) or not can_bypass_dispatcher(tensors):
+        return None
+    results = tuple(compute(task, operands))
+    _extend(task, operands, task.root.compiled, key)
+    return results
