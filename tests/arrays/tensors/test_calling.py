@@ -328,6 +328,17 @@ def test_eager_calls_load_neither_dynamo_nor_ml_dtypes():
     assert run_python(program) == "set()"
 
 
+def test_cudas_autocast_widens_what_it_widens_in_pytorch():
+    with FakeTensorMode():
+        x = torch.empty(2, dtype=torch.float16, device="cuda")
+        torch.set_autocast_enabled("cuda", True)  # torch.autocast declines where there is no GPU
+        try:
+            dtypes = [lw.exp(x).dtype, lw.erf(x).dtype, lw.exp(x.double()).dtype]
+        finally:
+            torch.set_autocast_enabled("cuda", False)
+        assert [*dtypes, lw.exp(x).dtype] == [torch.float32, torch.float16, torch.float64, torch.float16]
+
+
 @on_each_device
 @pytest.mark.parametrize("name", built_in_names())
 def test_autocast_gives_the_twins_type(device, name):
@@ -340,6 +351,6 @@ def test_autocast_gives_the_twins_type(device, name):
         got = kernel(*operands).dtype
         try:
             wanted = twins[0](*operands).dtype
-        except (IndexError, NotImplementedError, RuntimeError):  # no twin, or none for bfloat16
-            return
+        except (IndexError, RuntimeError):  # no twin, or none for bfloat16
+            wanted = plain
     assert (got, kernel(*operands).dtype) == (wanted, plain)

@@ -110,6 +110,18 @@ def test_transforms_inside_a_graph():
     assert_identical(torch.compile(function, fullgraph=True, backend="aot_eager")(x), function(x))
 
 
+@pytest.mark.filterwarnings("error:Dynamo:UserWarning")
+@pytest.mark.parametrize("compiled_autograd", [False, True])
+def test_an_eager_calls_backward_pass_inside_compiled_code(compiled_autograd):
+    x = sample(5, requires_grad=True)
+    with torch._dynamo.config.patch(compiled_autograd=compiled_autograd):
+        backward = torch.compile(lambda loss: loss.backward(), backend="aot_eager")
+        for _ in range(2):
+            x.grad = None
+            backward(lw.exp(x).sum())
+            assert_identical(x.grad, lw.exp(x))
+
+
 @pytest.mark.parametrize("strict", [False, True])
 def test_export(strict):
     exported = torch.export.export(Block(), operands("cpu"), strict=strict)

@@ -18,7 +18,7 @@ from lanewise.arrays.tensors.computing import (
     tensors_among,
 )
 from lanewise.arrays.tensors.layouts import common_device, common_shape
-from lanewise.arrays.tensors.operators import evaluate
+from lanewise.arrays.tensors.operators import evaluate, untraced
 from lanewise.arrays.tensors.promotion import autocast_widens, result_type, to_type
 from lanewise.arrays.tensors.shortcuts import remember_call
 from lanewise.arrays.tensors.tasks import Task
@@ -81,6 +81,7 @@ def _into(call: Call, task: Task, operands: Sequence[Any], device: torch.device)
     return [result if out is None else out.copy_(result) for out, result in results]
 
 
+@untraced
 def run(call: Call) -> Any:
     definition, operands = call.kernel.definition, [_as_operand(call.name, x) for x in call.operands]
     tensors = tensors_among(operands)

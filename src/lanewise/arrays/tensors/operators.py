@@ -6,12 +6,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch._C import _functorch
+from torch._compile import _disable_dynamo
 
 from lanewise.arrays.tensors.computing import can_bypass_dispatcher, compute, is_differentiated, tensors_among
 from lanewise.arrays.tensors.layouts import common_device, new_results
@@ -25,6 +27,12 @@ _LIBRARY.define(
     " -> Tensor[]",
     tags=(torch.Tag.pt2_compliant_tag,),
 )
+
+
+def untraced(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Keeps torch.compile out, where PyTorch calls back from compiled code. It does not load Dynamo to do so."""
+    disabled = _disable_dynamo(function)
+    return lambda *arguments: (disabled if "torch._dynamo" in sys.modules else function)(*arguments)
 
 
 def _call_operator(task: Task, operands: Sequence[Any]) -> Sequence[Tensor]:
@@ -93,6 +101,7 @@ class _Elementwise(torch.autograd.Function):
         context.set_materialize_grads(False)  # zeros for an unused result would meet its infinite partials
 
     @staticmethod
+    @untraced
     def backward(context: Any, *gradients: Tensor | None) -> tuple[Tensor | None, ...]:
         task, operands = context.task, _saved_operands(context)
         positions = tuple(place for place, needed in enumerate(context.needs_input_grad[1:]) if needed)
@@ -148,13 +157,17 @@ def _with_autograd(*arguments: Any) -> list[Tensor]:
         return torch.ops.lanewise.apply.default(*arguments)
 
 
+def _with_data(*arguments: Any) -> list[Tensor]:
+    return list(compute(*_unpack(*arguments)))
+
+
 def _without_data(*arguments: Any) -> list[Tensor]:
     task, operands = _unpack(*arguments)
     tensors = tensors_among(operands)
     return new_results(tensors, task.result_dtypes(), common_device(task.root.definition.name, tensors))
 
 
-_LIBRARY.impl("apply", _with_autograd, "Autograd")
+_LIBRARY.impl("apply", untraced(_with_autograd), "Autograd")
 for _key in ("CPU", "CUDA"):
-    _LIBRARY.impl("apply", lambda *arguments: list(compute(*_unpack(*arguments))), _key)
+    _LIBRARY.impl("apply", untraced(_with_data), _key)
 torch.library.register_fake("lanewise::apply", _without_data, lib=_LIBRARY)

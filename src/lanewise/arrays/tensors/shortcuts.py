@@ -22,6 +22,8 @@ from lanewise.arrays.tensors.computing import can_bypass_dispatcher, compute, is
 from lanewise.arrays.tensors.launchers import launcher
 from lanewise.arrays.tensors.tasks import Task
 
+_GUARDS: Any = torch._C._dynamo.guards
+
 
 @functools.lru_cache(maxsize=1024)
 def _contiguous(shape: torch.Size) -> tuple[tuple[int, ...], tuple[int, ...], int]:
@@ -35,8 +37,8 @@ _NAMES = {
     "forward_ad": forward_ad,
     "is_grad_enabled": torch.is_grad_enabled,
     "contiguous": _contiguous,
-    "new_on_cpu": torch._C._dynamo.guards._empty_strided_cpu,
-    "new_on_cuda": torch._C._dynamo.guards._empty_strided_cuda,
+    "new_on_cpu": _GUARDS._empty_strided_cpu,
+    "new_on_cuda": _GUARDS._empty_strided_cuda,
     "torch": torch,
 }
 
@@ -103,8 +105,8 @@ def _extend(task: Task, operands: Sequence[Any], home: dict[Hashable, Any], key:
     run = launcher(task, operands, first.device)
     if first.numel() >= run.flat_below:
         return
-    any_sizes: Any = [[None] * x.ndim for x in tensors]
-    guard = torch._C._dynamo.guards.TensorGuards(*tensors, dynamic_dims_sizes=any_sizes, dynamic_dims_strides=any_sizes)
+    any_sizes = [[None] * x.ndim for x in tensors]
+    guard = _GUARDS.TensorGuards(*tensors, dynamic_dims_sizes=any_sizes, dynamic_dims_strides=any_sizes)
     requires_grad = any(x.requires_grad for x in tensors)
     plan = guard.check, requires_grad, run, run.flat, run.result_dtypes, run.flat_below, first.device.index
     plans = task.root.compiled.setdefault(("torch", "plans", key), {})

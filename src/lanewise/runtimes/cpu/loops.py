@@ -7,6 +7,7 @@ import functools
 
 from lanewise.lang.ir import Program
 from lanewise.runtimes.cpu.machine import MachineCode, host_instruction_set
+from lanewise.runtimes.cpu.tabulating import Tabulated, suits_table
 from lanewise.targets.llvm.assembly import Module
 from lanewise.targets.llvm.bodies import ONE_ELEMENT, best_block, print_body
 from lanewise.targets.llvm.driver import MOST_OPERANDS, plan, print_driver
@@ -46,3 +47,6 @@ class Loop:
         row = plan(self._code.address("body"), one_by_one, picks, block.elements, self.inputs, sizes)
         self._plan = (ctypes.c_int64 * len(row))(*row)
         self.function, self.data = self._driver.address("drive"), ctypes.addressof(self._plan)
+        if suits_table(program, instruction_set):
+            self._table = Tabulated(self.function, self.data, instruction_set)
+            self._plan[:] = [*plan(self._table.body, 0, False, self._table.block, self.inputs, sizes)]
