@@ -1,7 +1,7 @@
 """GELU itself, x·Φ(x).
 
 With a = |x|, it is max(x, 0) - a·Φ(-a), in which nothing cancels. Its slope at -a is Φ(-a) - a·φ(a), and at a
-is 1 less that. Divided by the distance to its one root, that slope is a Gaussian tail like Φ(-a).
+is 1 less that. Divided by 1 - a/a₀, where a₀ is its one root, that slope is a Gaussian tail like Φ(-a).
 """
 
 import functools
@@ -39,12 +39,12 @@ def _true_root(m: Real) -> Real:
 
 
 @table
-def gelu_root(fit: Fitter) -> Rows:
-    root = _true_root(fit.m)
-    return [[fit.round(root), root - fit.round(root)]]
+def gelu_root_reciprocal(fit: Fitter) -> Rows:
+    reciprocal = 1 / _true_root(fit.m)
+    return [[fit.round(reciprocal), reciprocal - fit.round(reciprocal)]]
 
 
-_SLOPE_TAIL = Tail("gelu_slope", lambda m, a: _true_slope(m, -a) / (_true_root(m) - a), float32=5, float64=11)
+_SLOPE_TAIL = Tail("gelu_slope", lambda m, a: _true_slope(m, -a) / (1 - a / _true_root(m)), float32=5, float64=11)
 
 
 def _curvature(x: Float) -> Float:
@@ -54,8 +54,8 @@ def _curvature(x: Float) -> Float:
 @kernel(derivative=_curvature)
 def gelu_slope(x: Float) -> Float:
     """Φ(x) + x·φ(x)."""
-    root_hi, root_lo = gelu_root.constants(x)
-    return _SLOPE_TAIL(abs(x), times=lambda a: flip_sign(a - root_hi - root_lo, x), plus=step(x))
+    hi, lo = gelu_root_reciprocal.constants(x)
+    return _SLOPE_TAIL(abs(x), times=lambda a: flip_sign(mad(a, lo, mad(a, hi, -1)), x), plus=step(x))
 
 
 @kernel(

@@ -1,11 +1,11 @@
 """The two approximations of GELU. Each is x·σ(z(x)), where z is an odd polynomial and σ the logistic function.
 
-With a = |x|, that is max(x, 0) - a·σ(-z(a)). Write z/ln 2 = n + r, with n whole and |r| ≤ ½. Then
+With a = |x|, that is max(x, 0) - a·σ(-z(a)). Write exp(z) = 2ⁿ·m, with m from about 1 to 2. Then
 
-    σ(-z) = 2⁻ⁿ/(2⁻ⁿ + 2ʳ).
+    σ(-z) = 2⁻ⁿ/(2⁻ⁿ + m).
 
 The top is a power of two, so its product with a is exact, and the bottom is summed with one large rounding.
-Both are lifted by many octaves, which keeps them normal where their quotient is not. z is formed as hi + lo,
+The top is lifted by many octaves until the last operation, so that it stays normal. z is formed as hi + lo,
 since its absolute error is the tail's relative error.
 
 The slope at -a is σ·(1 - w + w·σ), with σ = σ(-z) and w = a·z'(a), and the slope at a is 1 less that.
@@ -14,9 +14,11 @@ The slope at -a is σ·(1 - w + w·σ), with σ = σ(-z) and w = a·z'(a), and t
 from dataclasses import dataclass
 from fractions import Fraction
 
+from lanewise.catalog.elementary.exponential_parts import Exponential, exp_curves
+from lanewise.catalog.elementary.scaling import scale_within_range
 from lanewise.catalog.gelus.troughs import near_trough, step
 from lanewise.catalog.normal.flushing import linear_if_flushed
-from lanewise.catalog.normal.tails import LIFT
+from lanewise.catalog.normal.tails import UNLIFT, step_shifter
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     ACTIVATION,
@@ -24,34 +26,22 @@ from lanewise.lang import (
     ROOT_PI,
     ROOT_TWO,
     Facts,
-    Fitter,
     Float,
     Pair,
     Real,
-    Rows,
+    Whole,
     at_least,
     at_most,
     bits,
     by_type,
     flip_sign,
     fma,
-    from_bits,
     mad,
-    ordered_sum,
     polynomial,
     split,
-    table,
 )
 
 _VANISHED = 1000  # the true values are taken no further out, since ∞·0 is NaN
-
-
-@table
-def lifted_exp2_curve(fit: Fitter) -> Rows:
-    """(2ʳ - 1)/r, lifted."""
-    m, powers = fit.m, range(1, 1 + fit.by_type(float32=6, float64=11))
-    curve = fit.polynomial(lambda r: m.expm1(r * m.log(2)), (-0.501, 0.501), powers, size=m.exp2)
-    return [[coefficient * 2**LIFT for coefficient in curve]]
 
 
 def _even_quadratic(a: Float, constant: Fraction, square: Fraction) -> Pair:
@@ -78,33 +68,32 @@ class _Form:
         return at_most(abs(x), by_type(x, float32=self.reach32, float64=self.reach64))
 
     def _lower_sigmoid(self, a: Float) -> tuple[Float, Float]:
-        """The top and the bottom of σ(-z(a))."""
-        type_, rate = a.type, _even_quadratic(a, self.linear / LN2, self.cubic / LN2)
-        shifter = (3 << type_.fraction_bits - 1) + type_.max_exponent + LIFT  # leaves the top's exponent in a sum
-        shifted = mad(-rate.hi, a, shifter)
-        r = mad(rate.lo, a, fma(rate.hi, a, shifted - shifter))
-        top = from_bits(bits(shifted) << type_.fraction_bits)
-        start = ordered_sum(2**LIFT, top)
-        first, *others = lifted_exp2_curve.constants(a)
-        return top, start.hi + mad(first, r, mad(polynomial(r, others), r * r, start.lo))
+        """The top, lifted, and the bottom of σ(-z(a))."""
+        rate, shifter = _even_quadratic(a, self.linear / LN2, self.cubic / LN2), step_shifter(a.type)
+        steps = mad(rate.hi, a, shifter)
+        rest = mad(rate.lo, a, fma(rate.hi, a, shifter - steps))
+        growth = Exponential(Whole(steps, bits(steps)), rest, polynomial(rest, exp_curves.constants(rest, 1)))
+        top = scale_within_range(a.like(1 / UNLIFT), -growth.exponent)
+        hi = mad(top, UNLIFT, growth.power)
+        return top, hi + mad(growth.power, growth.excess, mad(top, UNLIFT, growth.power - hi))
 
     def value(self, x: Float) -> Float:
         a = self._size(x)
         top, bottom = self._lower_sigmoid(a)
-        return linear_if_flushed(x, 0.5, at_least(x, -0.0) - a * top / bottom)
+        return linear_if_flushed(x, 0.5, mad(a * top / bottom, -UNLIFT, at_least(x, -0.0)))
 
     def slope(self, x: Float) -> Float:
         a = self._size(x)
         top, bottom = self._lower_sigmoid(a)
         w = _even_quadratic(a, self.linear, 3 * self.cubic) * a
-        factor = (1 - w.hi) + mad(w.rounded(), top / bottom, -w.lo)
-        return step(x) - flip_sign(factor * top / bottom, x)
+        factor = (1 - w.hi) + mad(w.rounded(), top * UNLIFT / bottom, -w.lo)
+        return mad(flip_sign(factor * top / bottom, x), -UNLIFT, step(x))
 
     def curvature(self, x: Float) -> Float:
         """σ·(1 - σ)·(2z' + a·z" - a·z'²·(1 - 2σ))."""
         a = self._size(x)
         top, bottom = self._lower_sigmoid(a)
-        sigmoid, rate = top / bottom, mad(a * a, 3 * self.cubic, self.linear)
+        sigmoid, rate = top / bottom * UNLIFT, mad(a * a, 3 * self.cubic, self.linear)
         bend = mad(a * a, 12 * self.cubic, 2 * self.linear)
         return sigmoid * (1 - sigmoid) * mad(a * rate * rate, mad(sigmoid, 2, -1), bend)
 

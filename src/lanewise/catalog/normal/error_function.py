@@ -10,6 +10,7 @@ from fractions import Fraction
 
 from lanewise.catalog.normal.bells import erf_slope, true_erf_slope
 from lanewise.catalog.normal.flushing import linear_if_flushed
+from lanewise.catalog.normal.long_polynomials import long_polynomial
 from lanewise.catalog.normal.tails import Tail
 from lanewise.dispatch import kernel
 from lanewise.lang import (
@@ -26,7 +27,6 @@ from lanewise.lang import (
     at_most,
     by_type,
     flip_sign,
-    polynomial,
     table,
 )
 
@@ -63,7 +63,7 @@ def erf(x: Float) -> Float:
     layout = by_type(x, **_FITS).layout
     a = at_most(abs(x), layout.end)
     index, t = layout.locate(a)
-    size = at_most(a, by_type(x, **_KNEES)) + polynomial(t, erf_pieces.row(index))
+    size = at_most(a, by_type(x, **_KNEES)) + long_polynomial(t, erf_pieces.row(index))
     return linear_if_flushed(x, 2 / ROOT_PI, flip_sign(size, x))
 
 

@@ -11,6 +11,7 @@ from fractions import Fraction
 from functools import partial
 
 from lanewise.catalog.elementary.exponential_parts import Exponential, steps_per_octave
+from lanewise.catalog.normal.long_polynomials import long_polynomial
 from lanewise.catalog.normal.tangents import roundest, sampled
 from lanewise.lang import (
     Even,
@@ -22,24 +23,30 @@ from lanewise.lang import (
     Polynomial,
     Real,
     Rows,
+    Type,
     Whole,
     at_most,
     bits,
     by_type,
     fma,
     mad,
-    polynomial,
     rarely,
 )
 from lanewise.lang.tables import Exact, Fitted
 from lanewise.lang.types import Number
 
-LIFT = 80
-"""Octaves by which a far tail is raised, so that only the last operation meets subnormal numbers."""
+_LIFT = 80
+UNLIFT = Fraction(1, 2**_LIFT)
+"""Far tails are raised until the last operation, so that no other meets subnormal numbers. This lowers them."""
+
+
+def step_shifter(type_: Type) -> int:
+    """Adding this rounds a number to the exponential's steps, and leaves their count in the sum's last bits."""
+    return (3 << type_.fraction_bits - 1) // steps_per_octave(type_)
 
 
 def _row(fit: Fitter, logarithm: Callable[[Real], Real], piece: Piece, degree: int) -> list[Real]:
-    """c, n (added to a number that rounds sums to whole steps), p, b, and P's coefficients."""
+    """c, n plus the shifter, p, b, and P's coefficients."""
     low, centre, high = map(fit.real, piece)
     steps, nudge = steps_per_octave(fit.type), fit.real(2) ** -40
 
@@ -54,7 +61,7 @@ def _row(fit: Fitter, logarithm: Callable[[Real], Real], piece: Piece, degree: i
     curve = fit.polynomial(
         lambda t: logarithm(point + t) - whole, (low - point, high - point), degree, size=lambda _: 1 / fit.m.log(2)
     )
-    return [point, whole + (3 << fit.type.fraction_bits - 1) // steps, *curve]
+    return [point, whole + step_shifter(fit.type), *curve]
 
 
 class _Zone:
@@ -75,8 +82,9 @@ class _Zone:
         point, whole, offset, slope, *curve = self._table.row(self.layout(a).index(a))
         t = a - point
         steps = mad(slope, t, whole)
-        rest = mad(polynomial(t, curve), t * t, fma(slope, t, whole - steps) + offset)
-        return Exponential(Whole(steps, bits(steps)), rest, self._growth(rest)).value
+        rest = mad(long_polynomial(t, curve), t * t, fma(slope, t, whole - steps) + offset)
+        growth = long_polynomial(rest, self._growth.table.constants(rest))
+        return Exponential(Whole(steps, bits(steps)), rest, growth).value
 
 
 def _growth(m: Real, r: Real) -> Real:
@@ -103,10 +111,10 @@ class Tail:
         far32 = layout(8, 0.75, first=12, low=9.19, high=14.62)
         far64 = layout(32, 0.9375, first=10, low=9.19, high=38.8)
         self._near = _Zone(f"{name}_near", of, 0, _NEAR_GROWTH, float32=Fit(near, float32), float64=Fit(near, float64))
-        self._far = _Zone(f"{name}_far", of, LIFT, _FAR_GROWTH, float32=Fit(far32, 4), float64=Fit(far64, 9))
+        self._far = _Zone(f"{name}_far", of, _LIFT, _FAR_GROWTH, float32=Fit(far32, 4), float64=Fit(far64, 9))
 
     def __call__(self, a: Float, times: Callable[[Float], Float], plus: Operand) -> Float:
         """times(a)·f(a) + plus, rounded once after f. `times` sees no a beyond the tables."""
         bounded = at_most(a, self._far.layout(a).end)
-        far = mad(times(bounded) * Fraction(1, 2**LIFT), self._far(bounded), plus)
+        far = mad(times(bounded) * UNLIFT, self._far(bounded), plus)
         return rarely(a > self._near.layout(a).end, far, mad(times(a), self._near(a), plus))
