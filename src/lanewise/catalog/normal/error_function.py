@@ -8,9 +8,9 @@ erfc(a) is a Gaussian tail, and erfc(-a) = 2 - erfc(a).
 
 from fractions import Fraction
 
+from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
 from lanewise.catalog.normal.bells import erf_slope, true_erf_slope
 from lanewise.catalog.normal.flushing import linear_if_flushed
-from lanewise.catalog.normal.long_polynomials import long_polynomial
 from lanewise.catalog.normal.tails import Tail
 from lanewise.dispatch import kernel
 from lanewise.lang import (
@@ -27,6 +27,7 @@ from lanewise.lang import (
     at_most,
     by_type,
     flip_sign,
+    polynomial,
     table,
 )
 
@@ -63,7 +64,8 @@ def erf(x: Float) -> Float:
     layout = by_type(x, **_FITS).layout
     a = at_most(abs(x), layout.end)
     index, t = layout.locate(a)
-    size = at_most(a, by_type(x, **_KNEES)) + long_polynomial(t, erf_pieces.row(index))
+    evaluate = by_type(x, float32=polynomial, float64=polynomial_by_pairs)
+    size = at_most(a, by_type(x, **_KNEES)) + evaluate(t, erf_pieces.row(index))
     return linear_if_flushed(x, 2 / ROOT_PI, flip_sign(size, x))
 
 

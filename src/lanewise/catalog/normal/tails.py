@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import partial
 
 from lanewise.catalog.elementary.exponential_parts import Exponential, steps_per_octave
-from lanewise.catalog.normal.long_polynomials import long_polynomial
+from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
 from lanewise.catalog.normal.tangents import roundest, sampled
 from lanewise.lang import (
     Even,
@@ -82,8 +82,8 @@ class _Zone:
         point, whole, offset, slope, *curve = self._table.row(self.layout(a).index(a))
         t = a - point
         steps = mad(slope, t, whole)
-        rest = mad(long_polynomial(t, curve), t * t, fma(slope, t, whole - steps) + offset)
-        growth = long_polynomial(rest, self._growth.table.constants(rest))
+        rest = mad(polynomial_by_pairs(t, curve), t * t, fma(slope, t, whole - steps) + offset)
+        growth = polynomial_by_pairs(rest, self._growth.table.constants(rest))
         return Exponential(Whole(steps, bits(steps)), rest, growth).value
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
-from lanewise.catalog.normal.long_polynomials import long_polynomial
+from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
 from lanewise.lang import Fit, Fitter, Float, Int, Octaves, Pair, Piece, Real, Rows, Type, by_type, fma, mad
 from lanewise.lang.tables import Exact, Fitted
 
@@ -82,4 +82,4 @@ class Tangents:
         point, start, slope, *curve = self._table.row(by_type(x, **self._fits).layout.index(x))
         t = distance(point) if distance else x - point
         hi = mad(slope, t, start)
-        return Pair(hi, mad(long_polynomial(t, curve), t, fma(slope, t, start - hi)))
+        return Pair(hi, mad(polynomial_by_pairs(t, curve), t, fma(slope, t, start - hi)))
