@@ -90,11 +90,11 @@ class Kernel:
                 choice = options.pop(keyword, next(iter(choices)))
                 if choice not in choices:
                     raise ValueError(f"{self.__name__}: {keyword} is one of {list(choices)}, not {choice!r}")
-                if variant := choices[choice]:
+                if (variant := choices[choice]) is not None:
                     return variant(*operands, out=out, **options)
             if unknown := options.keys() - _UFUNC_KEYWORDS - {"backend"}:
                 raise TypeError(f"{self.__name__}() got an unexpected keyword argument {min(unknown)!r}")
-        if Value in map(type, operands):
+        if any(isinstance(operand, Value) for operand in operands):
             if out is not None or options:
                 raise TypeError(f"inside a kernel, {self.__name__} takes only its operands")
             results = self.definition.call(operands)

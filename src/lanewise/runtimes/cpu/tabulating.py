@@ -17,7 +17,7 @@ from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
 from lanewise.targets.llvm.instruction_sets import InstructionSet
 
 _LANES, _VECTORS = 8, 2
-_WORTH_A_TABLE = 30  # operations on 512-bit vectors; fewer on narrower ones
+_WORTH_A_TABLE = 27  # operations on 512-bit vectors; fewer on narrower ones
 _Drive = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 4)
 
 
@@ -37,9 +37,10 @@ def _print_body(f: Function, address: int) -> None:
         done, source, target = state
         for which in range(_VECTORS):
             vector = Operand(vector_type, "poison")
-            for lane in range(_LANES):
-                index = f.cast("zext", f.load("i16", source, which * _LANES + lane), "i64")
-                vector = f.let(vector_type, f"insertelement {vector}, {f.load('i16', table, index)}, i32 {lane}")
+            for first in range(0, _LANES, 2):  # loads are what limits the speed, so one fetches two operands
+                pair = f.cast("zext", f.load("i32", source, (which * _LANES + first) // 2), "i64")
+                for lane, index in enumerate((f.binary("and", pair, 0xFFFF), f.binary("lshr", pair, 16)), first):
+                    vector = f.let(vector_type, f"insertelement {vector}, {f.load('i16', table, index)}, i32 {lane}")
             f.store(vector, target, which)
         state[:] = [f.binary("add", done, 1), *map(f.offset, (source, target), strides)]
 
