@@ -28,11 +28,10 @@ _SILU_SLOPE_ROOT = -1.2784645427610738
 
 
 def _one_plus_exp(x: Float) -> Float:
-    e = exp_parts(x)
-    power = e.scaled_power
+    power, excess = exp_parts(x).scaled
     total = power + 1
     rounded_off = (at_least(power, 1) - total) + at_most(power, 1)
-    return total + mad(power, e.excess, rounded_off)
+    return total + mad(power, excess, rounded_off)
 
 
 def exact_sigmoid(m: Any, x: Real) -> Real:

@@ -8,6 +8,7 @@ from typing import Any
 from lanewise.catalog.activations.logistic import exact_sigmoid, sigmoid
 from lanewise.catalog.elementary.exponential_parts import exp_parts
 from lanewise.catalog.elementary.exponentials import exp
+from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
 from lanewise.catalog.elementary.scaling import scale
 from lanewise.dispatch import kernel
 from lanewise.lang import (
@@ -38,13 +39,17 @@ _CURVE = Polynomial(
 )
 
 
+def _curve(e: Float) -> Float:
+    return polynomial_by_pairs(e, _CURVE.table.constants(e))
+
+
 def exact_softplus(m: Any, x: Real) -> Real:
     return (x if x > 0 else 0) + m.log1p(m.exp(-abs(x)))
 
 
 def _unit_softplus(x: Float) -> Float:
     e = exp(-abs(x))
-    return at_least(x, 0) + mad(_CURVE(e) * e, e, e)
+    return at_least(x, 0) + mad(_curve(e) * e, e, e)
 
 
 @kernel(
@@ -73,7 +78,7 @@ def _any_softplus(x: Float, beta: Float) -> Float:
     z = _sharpened(x, beta)
     parts = exp_parts(Pair(-abs(z.hi), select(z.hi > 0, -z.lo, z.lo)))
     e = scale(parts.mantissa, parts.exponent)
-    logarithm = ordered_sum(parts.power, mad(_CURVE(e) * e, parts.mantissa, parts.power * parts.excess))
+    logarithm = ordered_sum(parts.power, mad(_curve(e) * e, parts.mantissa, parts.power * parts.excess))
     rest = select(beta == 0, 1 / beta, scale(quotient(logarithm, beta).rounded(), parts.exponent))
     return select(z.hi > 0, x + rest, rest)
 

@@ -1,12 +1,20 @@
-"""The functions of Python's and NumPy's C APIs, reached through ctypes."""
+"""Python's and NumPy's C APIs, for ctypes and for generated code to call."""
 
 from __future__ import annotations
 
 import ctypes
-from ctypes import POINTER, PYFUNCTYPE, c_char_p, c_void_p, py_object
+from collections.abc import Callable
+from ctypes import POINTER, PYFUNCTYPE, c_char_p, c_int, c_void_p, py_object
 from typing import Any
 
 from numpy._core import _multiarray_umath  # type: ignore[attr-defined]
+
+from lanewise.runtimes.cpu.machine import MachineCode, host_instruction_set
+from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
+
+NULL = Operand("ptr", "null")
+_FASTCALL = 0x80
+_UNLOCK_FROM = 2048  # elements; a shorter loop is over before another thread could use the interpreter
 
 
 def python_api(name: str, *signature: Any) -> Any:
@@ -17,3 +25,41 @@ def python_api(name: str, *signature: Any) -> Any:
 _capsule_pointer = python_api("PyCapsule_GetPointer", POINTER(c_void_p), py_object, c_char_p)
 UFUNC_API = _capsule_pointer(_multiarray_umath._UFUNC_API, None)
 ARRAY_API = _capsule_pointer(_multiarray_umath._ARRAY_API, None)
+_new_function = python_api("PyCFunction_NewEx", py_object, c_void_p, py_object, c_void_p)
+
+
+def call_python(f: Function, type_: str, name: str, *args: Operand) -> Operand:
+    return f.call_address(type_, i64(ctypes.cast(python_api(name, None), c_void_p).value or 0), *args)
+
+
+def call_loop(f: Function, loop: Operand, pointers: Operand, length: Operand, strides: Operand) -> None:
+    """`loop` points to a loop's function and data. The others are its arguments."""
+    is_long = f.compare("sge", f.load("i64", length), _UNLOCK_FROM)
+    with f.when(is_long, NULL) as thread:
+        thread[0] = call_python(f, "ptr", "PyEval_SaveThread")
+    f.call_address("void", f.load("i64", loop), pointers, length, strides, f.load("ptr", loop, 1))
+    with f.when(is_long):
+        call_python(f, "void", "PyEval_RestoreThread", thread[0])
+
+
+class _MethodDef(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("function", c_void_p), ("flags", c_int), ("doc", c_char_p))
+
+
+class Method:
+    """`PyObject *function(PyObject *self, PyObject **args, ssize_t count)`, as `print_body` writes it."""
+
+    def __init__(self, print_body: Callable[[Function], Operand]) -> None:
+        module = Module()
+        with module.function("method", "ptr", "ptr", "i64") as f:
+            f.result = print_body(f)
+        self._code = MachineCode(module, host_instruction_set())
+        self._definition = _MethodDef(b"run", self._code.address("method"), _FASTCALL)
+
+    def bound(self, data: bytes, *owned: object) -> Any:
+        """A built-in function. Its `self` is a tuple that begins with `data`, and keeps the rest alive."""
+        return _new_function(ctypes.addressof(self._definition), (data, *owned, self), None)
+
+
+def bound_data(f: Function) -> Operand:
+    return call_python(f, "ptr", "PyTuple_GetItem", f.parameters[0], i64(0))

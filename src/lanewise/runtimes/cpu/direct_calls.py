@@ -11,25 +11,22 @@ import ctypes
 import functools
 import struct
 from collections.abc import Callable, Sequence
-from ctypes import c_char_p, c_int, c_void_p, py_object
+from ctypes import c_int, c_void_p
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lanewise.runtimes.cpu.c_api import ARRAY_API, python_api
+from lanewise.runtimes.cpu.c_api import ARRAY_API, NULL, Method, bound_data, call_loop, call_python
 from lanewise.runtimes.cpu.loops import Loop
-from lanewise.runtimes.cpu.machine import MachineCode, host_instruction_set
 from lanewise.runtimes.cpu.splitting import LARGE
-from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
+from lanewise.targets.llvm.assembly import Function, Operand, i64
 from lanewise.targets.llvm.driver import MOST_OPERANDS
 
 _NEW_FROM_DESCR = 94
-_FASTCALL = 0x80
 _C_CONTIGUOUS = 1
-_HOLDS_THE_LOCK = 500  # elements, as in NumPy
+_SERVED = {np.ndarray, float, np.float16, np.float32, np.float64}
 _MOST_ROWS = 8  # they are tried in turn
 _HEADER = object.__basicsize__  # it ends with the class, and a number's value follows it
-_NULL = Operand("ptr", "null")
 
 
 class _ArrayFields(ctypes.Structure):
@@ -41,10 +38,6 @@ class _ArrayFields(ctypes.Structure):
         *((name, c_void_p) for name in ("shape", "strides", "base", "dtype")),
         ("flags", c_int),
     )
-
-
-class _Method(ctypes.Structure):
-    _fields_ = (("name", c_char_p), ("function", c_void_p), ("flags", c_int), ("doc", c_char_p))
 
 
 class _Entry(NamedTuple):
@@ -62,12 +55,9 @@ _ENTRY_BYTES = 8 * len(_Entry._fields)
 class _Printer:
     def __init__(self, f: Function) -> None:
         self.f = f
-        self.rows, self.args, self.arity = f.parameters
+        _, self.args, self.arity = f.parameters
         self.pointers, self.strides, self.narrowed = (f.stack(8 * MOST_OPERANDS) for _ in range(3))
         self.length, self.model, self.fits = (f.stack(8) for _ in range(3))  # the model is any array operand
-
-    def _api(self, type_: str, name: str, *args: Operand) -> Operand:
-        return self.f.call_address(type_, i64(ctypes.cast(python_api(name, None), c_void_p).value or 0), *args)
 
     def _field(self, array: Operand, name: str, type_: str = "i64") -> Operand:
         return self.f.load(type_, self.f.offset(array, _HEADER + getattr(_ArrayFields, name).offset))
@@ -83,7 +73,8 @@ class _Printer:
 
     def run(self) -> Operand:
         f = self.f
-        rows, size = self._api("ptr", "PyBytes_AsString", self.rows), self._api("i64", "PyBytes_Size", self.rows)
+        data = bound_data(f)
+        rows, size = call_python(f, "ptr", "PyBytes_AsString", data), call_python(f, "i64", "PyBytes_Size", data)
         row_bytes = f.binary("add", f.binary("mul", self.arity, _ENTRY_BYTES), _ENTRY_BYTES + 16)
         none = f.cast("inttoptr", i64(id(None)), "ptr")
         with f.loop(size, i64(0), none) as state:
@@ -92,13 +83,13 @@ class _Printer:
                 found[:] = size, self._compute(row)
             result, state[:] = state[1], found
         with f.when(f.compare("eq", result, none)):
-            self._api("void", "Py_IncRef", none)
+            call_python(f, "void", "Py_IncRef", none)
         return result
 
     def _matches(self, row: Operand) -> Operand:
         f = self.f
         f.store(Operand("i1", "true"), self.fits)
-        f.store(_NULL, self.model)
+        f.store(NULL, self.model)
         f.store(i64(1), self.length)
         with f.count(i64(0), self.arity) as place:
             entry, operand = self._entry(row, place), f.load("ptr", self.args, place)
@@ -116,7 +107,7 @@ class _Printer:
     def _check_array(self, array: Operand, entry: _Entry) -> None:
         f = self.f
         model = f.load("ptr", self.model)
-        model = f.select(f.compare("eq", model, _NULL), array, model)
+        model = f.select(f.compare("eq", model, NULL), array, model)
         f.store(model, self.model)
         ndim = self._field(array, "ndim", "i32")
         self._require(f.compare("eq", self._field(array, "dtype"), entry.dtype))
@@ -132,69 +123,46 @@ class _Printer:
     def _compute(self, row: Operand) -> Operand:
         f, entry = self.f, self._entry(row, self.arity)
         model, is_array = f.load("ptr", self.model), f.compare("ne", entry.dtype, 0)
-        with f.when(is_array, _NULL) as array:
-            self._api("void", "Py_IncRef", entry.dtype)
+        with f.when(is_array, NULL) as array:
+            call_python(f, "void", "Py_IncRef", entry.dtype)
             shape = self._field(model, "ndim", "i32"), self._field(model, "shape")
-            rest = _NULL, _NULL, Operand("i32", "0"), _NULL
+            rest = NULL, NULL, Operand("i32", "0"), NULL
             array[0] = f.call_address("ptr", i64(ARRAY_API[_NEW_FROM_DESCR]), entry.class_, entry.dtype, *shape, *rest)
         with f.when(f.binary("xor", is_array, 1), *array) as made:
-            made[0] = self._api("ptr", "PyType_GenericAlloc", entry.class_, i64(0))
-        with f.when(f.compare("ne", made[0], _NULL)):
+            made[0] = call_python(f, "ptr", "PyType_GenericAlloc", entry.class_, i64(0))
+        with f.when(f.compare("ne", made[0], NULL)):
             with f.when(is_array, f.offset(made[0], _HEADER)) as data:
                 data[0] = self._field(made[0], "data", "ptr")
             f.store(data[0], self.pointers, self.arity)
             f.store(entry.stride, self.strides, self.arity)
-            self._run_loop(f.offset(row, f.binary("mul", f.binary("add", self.arity, 1), _ENTRY_BYTES)))
+            loop = f.offset(row, f.binary("mul", f.binary("add", self.arity, 1), _ENTRY_BYTES))
+            call_loop(f, loop, self.pointers, self.length, self.strides)
         return made[0]
-
-    def _run_loop(self, loop: Operand) -> None:
-        f = self.f
-        is_long = f.compare("sgt", f.load("i64", self.length), _HOLDS_THE_LOCK)
-        with f.when(is_long, _NULL) as saved:
-            saved[0] = self._api("ptr", "PyEval_SaveThread")
-        f.call_address("void", f.load("i64", loop), self.pointers, self.length, self.strides, f.load("ptr", loop, 1))
-        with f.when(is_long):
-            self._api("void", "PyEval_RestoreThread", saved[0])
 
 
 @functools.cache
-def _method() -> tuple[_Method, MachineCode]:
-    module = Module()
-    with module.function("call", "ptr", "ptr", "i64") as f:
-        f.result = _Printer(f).run()
-    code = MachineCode(module, host_instruction_set())
-    return _Method(b"direct_call", code.address("call"), _FASTCALL), code
-
-
-_new_function = python_api("PyCFunction_NewEx", py_object, c_void_p, py_object, py_object)
+def _method() -> Method:
+    return Method(lambda f: _Printer(f).run())
 
 
 def no_direct_call(*operands: Any) -> None:
     return None
 
 
+def _row_entry(class_: type, dtype: np.dtype[Any]) -> bytes:
+    if class_ is np.ndarray:
+        return struct.pack("4q", *_Entry(id(class_), id(dtype), dtype.itemsize, False))
+    return struct.pack("4q", *_Entry(id(class_), 0, 0, class_ is float and dtype.itemsize == 4))
+
+
 def with_direct_call(known: Callable[..., Any], operands: Sequence[Any], dtypes: Sequence[Any], loop: Loop) -> Any:
     """`known`, extended to operands like these if it can be. `dtypes` are the loop's."""
-    has_array = np.ndarray in map(type, operands)
-    served = all(type(x) in (float, np.ndarray) or isinstance(x, np.floating) for x in operands)
-    # The rows hold bare addresses, so the dtypes must be NumPy's own, which live for ever.
-    served = served and all(dtype.isbuiltin == 1 for dtype in dtypes) and (has_array or dtypes[-1].kind == "f")
-    if not served or len(dtypes) != len(operands) + 1:
+    classes = [*map(type, operands), np.ndarray if np.ndarray in map(type, operands) else dtypes[-1].type]
+    # The rows hold bare addresses, so the classes and dtypes must be ones that live for ever.
+    if len(classes) != len(dtypes) or not all(dtype.isbuiltin == 1 for dtype in dtypes) or not {*classes} <= _SERVED:
         return known
-    classes = [
-        *(type(x) if type(x) in (float, np.ndarray) else x.dtype.type for x in operands),
-        np.ndarray if has_array else dtypes[-1].type,
-    ]
-    row = b""
-    for class_, dtype in zip(classes, dtypes, strict=True):
-        is_array = class_ is np.ndarray
-        row += struct.pack(
-            "4q", id(class_), id(dtype) * is_array, dtype.itemsize * is_array, class_ is float and dtype.itemsize == 4
-        )
-    row += struct.pack("2q", loop.function, loop.data)
-    rows = getattr(known, "__self__", b"")
+    row = b"".join(map(_row_entry, classes, dtypes)) + struct.pack("2q", loop.function, loop.data)
+    rows, *loops = getattr(known, "__self__", [b""])
     if row in rows or len(rows) >= _MOST_ROWS * len(row):
         return known
-    method = _method()
-    owned = method, loop, known.__module__  # a function keeps its `__module__` alive, whatever that is
-    return _new_function(ctypes.addressof(method[0]), row + rows, owned)
+    return _method().bound(rows + row, loop, *loops)

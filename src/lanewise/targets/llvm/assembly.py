@@ -51,7 +51,8 @@ class Module:
         function = Function(self, types)
         yield function
         parameters = ", ".join(map(str, function.parameters))
-        attributes = 'nounwind "prefer-vector-width"="512" "probe-stack"="inline-asm"'
+        # A spilled register that straddles a page makes a whole loop twice as slow.
+        attributes = 'nounwind alignstack(64) "prefer-vector-width"="512" "probe-stack"="inline-asm"'
         body = "\n".join(["entry:", *function.allocations, *function.lines, f"ret {function.result}"])
         self.add(f"define {function.result.type} @{name}({parameters}) {attributes} {{\n{body}\n}}")
 
