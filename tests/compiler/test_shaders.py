@@ -62,6 +62,12 @@ def test_a_split_product_does_no_harm_at_the_ends_of_the_range(target):
     assert (np.signbit(got) == np.signbit(wanted))[wanted == 0].all()
 
 
+@pytest.mark.parametrize("target", shaders.ON_MESA)
+def test_a_driver_that_compares_a_subnormal_as_zero_does_not_select_it(target):
+    operands = np.tile(np.float32([1e-45, 0, 0, 0]), (64, 1))
+    assert_same_bits(run(target, [lw.minimum], ["lw_minimum(x.x, x.y)"], operands), np.zeros((1, 64), np.float32))
+
+
 def test_a_polynomial_needs_no_guard():
     program = inline(lw.kernel(lambda x: polynomial(x, [1, 2, 3, 4, 5])).definition.program(Type.F32))
     assert [op.kind for op in lower_for_shaders(program, given_zero=True).ops if op.args] == ["mad"] * 4

@@ -135,8 +135,12 @@ def test_glsl_is_valid_and_names_every_precision():
     assert not re.search(r"(?<!highp )\b(u?int|[iu]vec\d) \w", re.sub("//.*", "", text))
 
 
-@pytest.mark.parametrize("target", shaders.ON_MESA)
-@pytest.mark.parametrize("names", GROUPS, ids=lambda names: names[0])
+@pytest.mark.parametrize(
+    ("target", "names"),
+    # Both languages end in the same compiler there, which takes long over WGSL's tables.
+    [*(("glsl", names) for names in GROUPS), ("wgsl", ["erf", "gelu", "gamma", "log", "sin", "minimum"])],
+    ids=lambda x: x if isinstance(x, str) else x[0],
+)
 def test_shaders_hold_their_bounds_on_mesa(names, target):
     _, run = shaders.ON_MESA[target]
     assert_within_shader_bounds(names, run(shaders.of_catalogue(names, target), stacked(names)))

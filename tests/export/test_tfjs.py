@@ -78,7 +78,7 @@ def test_small_host_tensors_hold_the_bounds(start):
     tab = start()
     tab.run("() => { tf.backend().shouldExecuteOnCPU = () => true; }")  # so that all the points count as small
     on_the_cpu = re.findall(r'"(\w+)"', re.search("RIGHT_ON_THE_CPU = .*?;", lw.source(lw.erf, "tfjs"), re.S)[0])
-    names = [name for name, theirs in THEIR_KERNELS.items() if theirs in on_the_cpu and name in NAMES]
+    names = [name for name, theirs in THEIR_KERNELS.items() if theirs in on_the_cpu]
     tab.run("() => { tf.backend().runWebGLProgram = () => { throw new Error('left the host'); }; }")
     assert_within_shader_bounds(names, [results_of(tab, name) for name in names])
 

@@ -37,9 +37,10 @@ def _included_once(source: Source) -> str:
 def _overload(source: Source, entries: Sequence[Entry], type_: Type, widths: Sequence[int] = (1,)) -> None:
     """One name for every width, with and without the arguments that have a default."""
     for entry in entries:
+        programs = dict.fromkeys([entry.definition.program(type_), entry.with_defaults(type_)])
         for lanes in widths:
             struct = f"{entry.name}_{source.language.vector(type_, lanes)}_results"
-            for program in dict.fromkeys([entry.definition.program(type_), entry.with_defaults(type_)]):
+            for program in programs:
                 wrap(source, entry.name, program, lanes, struct)
 
 

@@ -17,7 +17,7 @@ class Wgsl(ShaderLanguage):
     on_floats: ClassVar[Mapping[str, str]] = {**Language.on_floats, "mad": "fma({0}, {1}, {2})", "round": "round({0})"}
     on_integers: ClassVar[Mapping[str, str]] = {
         **Language.on_integers,
-        "neg": "~{0} - ~({0} ^ {0})",  # u32 has no minus sign
+        "neg": "0 - {0}",  # u32 has no minus sign
         "lesser": "min({0}, {1})",
         "greater": "max({0}, {1})",
     }
