@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import os
+import random
 import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -53,8 +54,9 @@ def device_times(rivals: dict[str, Rival], turns: int = 5) -> dict[str, float]:
     calls = {name: 2 + int(_BURST / min(_burst(rival, 1) for _ in range(2))) for name, rival in rivals.items()}
     times: dict[str, list[float]] = {name: [] for name in rivals}
     for _ in range(turns):
-        for name, rival in rivals.items():
-            times[name].append((_burst(rival, calls[name]) - _burst(rival, 1)) / (calls[name] - 1))
+        for name, rival in random.sample(list(rivals.items()), len(rivals)):  # a hot rival slows the next one's clock
+            single = min(_burst(rival, 1), _burst(rival, 1))
+            times[name].append((_burst(rival, calls[name]) - single) / (calls[name] - 1))
     return {name: statistics.median(taken) for name, taken in times.items()}
 
 
@@ -166,6 +168,7 @@ def main(
     layouts: Annotated[bool, typer.Option(help="Time views, broadcasting and the backward pass too.")] = True,
 ) -> None:
     torch.manual_seed(0)
+    random.seed(0)
     print(f"{torch.cuda.get_device_name()}; {size:,} elements.\n{small_calls()}")
     names = [find(name).__name__ for name in names or built_in_names()]
     types = [getattr(torch, label) for label in dtype]

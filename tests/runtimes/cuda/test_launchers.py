@@ -11,6 +11,8 @@ import pytest
 
 import lanewise as lw
 from lanewise.arrays.numpy_types import signature_of
+from lanewise.lang.ir import Table
+from lanewise.lang.primitives import bits, lookup
 from lanewise.lang.types import Type
 from lanewise.runtimes import BackendError
 from lanewise.runtimes.cuda import View, launcher, plans
@@ -84,6 +86,21 @@ def test_tables_of_every_length(device, dtype):
     run(device, kernel, [random(dtype, 5000)], [np.zeros(5000, dtype)])
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_any_share_of_elements_may_take_a_dear_branch(device, dtype):
+    kernel = lw.kernel(lambda x, shift: lw.lgamma(x - shift))
+    x = (random(dtype, LARGE + 3) + np.linspace(-5, 5, LARGE + 3)).astype(dtype)
+    (plan,) = plans_of(run(device, kernel, [x, 0.25], [np.zeros_like(x)], flat=True))
+    assert plan.sorts
+    run(device, kernel, [x[::-1], 0.25], [np.zeros(2 * x.size, dtype)[::2]])
+
+
+def test_a_table_with_short_entries(device):
+    table = Table("short", Type.F64, tuple((Type.F64.encode(row), Type.F64.encode(row / 7)) for row in range(16)))
+    kernel = lw.kernel(lambda x: sum(lookup(table, bits(x))))
+    run(device, kernel, [random(np.float64, 100)], [np.zeros(100)])
+
+
 def test_views_that_start_at_an_odd_element(device, binary):
     for starts in ((0, 0, 0), (1, 0, 0), (3, 4, 0), (2, 0, 1)):
         a, b, out = (random(np.float32, LARGE + 9 + place)[start:][: LARGE + 3] for place, start in enumerate(starts))
@@ -101,7 +118,11 @@ LAYOUTS = {
     "column": (lambda new: (new(515, 512), new(515, 1), new(515, 512)), ("dense", "repeated", "dense")),
     "odd row": (lambda new: (new(515, 511), new(511), new(515, 511)), ("dense", "scattered", "dense")),
     "odd pitch": (lambda new: (new(515, 513)[:, :512], new(), new(515, 512)), ("adjacent", "repeated", "dense")),
-    "reversed": (lambda new: (new(LARGE)[::-1], new(2 * LARGE)[::2], new(LARGE)), ("scattered", "scattered", "dense")),
+    "reversed": (lambda new: (new(LARGE)[::-1], new(2 * LARGE)[::2], new(LARGE)), ("spaced", "spaced", "dense")),
+    "across": (
+        lambda new: (new(3, 160, 576).transpose(0, 2, 1), new(160), new(3, 576, 160)),
+        ("spaced", "packed", "packed"),
+    ),
     "transposed": (lambda new: (new(515, 513).T, new(513, 515), new(515, 513).T), ("dense", "scattered", "dense")),
     "into a chunk": (lambda new: (new(515, 512), 0.5, new(515, 1024)[:, 512:]), ("dense", "number", "packed")),
     "into steps": (lambda new: (new(LARGE), 2, new(3 * LARGE)[::-3]), ("dense", "number", "scattered")),

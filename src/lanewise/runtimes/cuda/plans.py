@@ -7,20 +7,24 @@ elements, and reads them all before it computes, since only many reads in flight
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from lanewise.lang.ir import Program
-from lanewise.runtimes.layouts import Strided, merge_axes
+from lanewise.runtimes.cuda.branches import dear_condition
+from lanewise.runtimes.layouts import Layout, Strided, merge_axes
 
 PACK_BYTES = 16  # the widest access
 SMALL = 1 << 18  # fewer elements than a large GPU has threads
 TABULATED = 1 << 22  # from here, a table repays its way into each multiprocessor
 _WIDE = 1 << 31
 _BYTES_IN_FLIGHT = 32  # for each thread
-_MOST_UNROLLED = 1600  # operations; more take long to compile, and hide the memory's latency anyway
+_SORTED_BYTES = 64  # for each thread; the more a warp sorts, the fewer of its rounds are mixed
+_PATCH_BYTES = (32, 64)  # the sides of a patch of a transposed operand
+_MOST_UNROLLED = 1300  # operations; more take long to compile, and hide the memory's latency anyway
 
-Access: TypeAlias = Literal["number", "dense", "packed", "adjacent", "repeated", "scattered"]
+Access: TypeAlias = Literal["number", "dense", "packed", "adjacent", "repeated", "spaced", "scattered"]
 """How a pack is reached.
 
 number: it is no array, but comes by value.
@@ -28,7 +32,8 @@ dense: in one access, at the element's own number.
 packed: in one access, by the strides.
 adjacent: its elements are neighbours, but not aligned.
 repeated: they are all one element.
-scattered: each by the strides.
+spaced: they are one stride apart.
+scattered: each by the strides, since a pack may run from one row into the next.
 """
 
 TablePlace: TypeAlias = Literal["cached", "shared"]
@@ -83,11 +88,30 @@ def _access(address: int, size: int, shape: Sequence[int], strides: Sequence[int
     aligned = address % (size * lanes) == 0
     if all(stride == math.prod(shape[axis + 1 :]) for axis, stride in enumerate(strides)):
         return "dense" if aligned else "adjacent"
-    if lanes == 1 or (len(shape) > 1 and shape[-1] % lanes):  # a pack may run from one row into the next
+    if lanes == 1 or (len(shape) > 1 and shape[-1] % lanes):
         return "scattered"
     if strides[-1] == 1:
         return "packed" if aligned and not any(stride % lanes for stride in strides[:-1]) else "adjacent"
-    return "scattered" if strides[-1] else "repeated"
+    return "spaced" if strides[-1] else "repeated"
+
+
+def _in_patches(layout: Layout, sizes: Sequence[int]) -> Layout:
+    """If an operand runs across the results, splits both axes, so that a warp uses whole sectors of either."""
+    shape, strides = layout
+    for own, size in zip(strides, sizes, strict=True):
+        if abs(own[-1]) > 1 and 1 in own and strides[-1][-1] == 1:
+            across, height, width = own.index(1), _PATCH_BYTES[0] // size, _PATCH_BYTES[1] // max(sizes)
+            if shape[across] % height == shape[-1] % width == 0:
+                steps = [height if axis == across else 1 for axis in range(len(shape) - 1)] + [width]
+                lengths = (*map(operator.floordiv, shape, steps), height, width)
+                return Layout(lengths, tuple((*map(operator.mul, x, steps), x[across], x[-1]) for x in strides))
+    return layout
+
+
+def _is_wide(layout: Layout) -> bool:
+    shape, strides = layout
+    reach = max(sum(abs(stride) * (length - 1) for length, stride in zip(shape, own, strict=True)) for own in strides)
+    return max(math.prod(shape), reach) >= _WIDE
 
 
 def plan_walk(
@@ -95,26 +119,26 @@ def plan_walk(
 ) -> Walk:
     """`views` are the operands, with None for a number, and then the results. The shape is not empty."""
     arrays = {place: view for place, view in enumerate(views) if view is not None}
-    sizes = [type_.size for type_ in (*program.parameters, *program.result_types)]
-    shape, merged = merge_axes(shape, [Strided(view.shape, view.strides) for view in arrays.values()])
-    strides = dict(zip(arrays, merged, strict=True))
-    count, operands = math.prod(shape), len(program.parameters)
+    types = [(*program.parameters, *program.result_types)[place] for place in arrays]
+    sizes, is_small = [type_.size for type_ in types], math.prod(shape) < SMALL
+    layout = merge_axes(shape, [Strided(view.shape, view.strides) for view in arrays.values()])
+    layout = layout if is_small else _in_patches(layout, sizes)
 
     def accesses(lanes: int) -> tuple[Access, ...]:
-        return tuple(
-            "number" if view is None else _access(view.address, sizes[place], shape, strides[place], lanes)
-            for place, view in enumerate(views)
-        )
+        found = {
+            place: _access(arrays[place].address, size, layout.shape, strides, lanes)
+            for place, size, strides in zip(arrays, sizes, layout.strides, strict=True)
+        }
+        return tuple(found.get(place, "number") for place in range(len(views)))
 
-    widest = max(sizes[place] for place in arrays)
-    affordable = 1 << max(_MOST_UNROLLED // (1 if table else len(program.ops)), 1).bit_length() - 1
-    elements = 1 if count < SMALL else min(_BYTES_IN_FLIGHT // widest, affordable)
-    lanes = min(PACK_BYTES // widest, elements)
-    if not {"dense", "packed"}.issuperset(accesses(lanes)[operands:]):
-        lanes = 1  # or each write would fill only a part of its cache lines
-    reach = max(sum(abs(stride) * (length - 1) for length, stride in zip(shape, own, strict=True)) for own in merged)
-    wide = max(count, reach) >= _WIDE
-    divisors = [word for length in reversed(shape) for word in _divisor(length, 64 if wide else 32)]
-    innermost_first = [stride for own in merged for stride in reversed(own)]
-    plan = Plan(accesses(lanes), len(shape), lanes, elements // lanes, wide, table)
-    return Walk(plan, (*divisors, *innermost_first))
+    is_one_to_one = len(program.results) == 1 and len(types) == 2 and types[0] is types[1]
+    sorts = is_one_to_one and not (is_small or table) and sizes[0] >= 4 and dear_condition(program) is not None
+    elements = 1 if is_small else (_SORTED_BYTES if sorts else _BYTES_IN_FLIGHT) // max(sizes)
+    copies = elements if table else max(_MOST_UNROLLED // len(program.ops), 1)
+    lanes = min(PACK_BYTES // max(sizes), elements, 1 << copies.bit_length() - 1)
+    if not {"dense", "packed"}.issuperset(accesses(lanes)[len(program.parameters) :]):
+        lanes = 1  # or each write would fill only a part of its sectors
+    wide = _is_wide(layout)
+    plan = Plan(accesses(lanes), len(layout.shape), lanes, elements // lanes, wide, table, copies >= elements, sorts)
+    divisors = [word for length in reversed(layout.shape) for word in _divisor(length, 64 if wide else 32)]
+    return Walk(plan, (*divisors, *(stride for own in layout.strides for stride in reversed(own))))

@@ -1,7 +1,7 @@
 // How a thread finds, reads and writes its packs. plans.py explains the kinds of access.
 // Index, Offset and RANK are defined before this.
 
-enum Access { DENSE, PACKED, ADJACENT, REPEATED, SCATTERED };
+enum Access { DENSE, PACKED, ADJACENT, REPEATED, SPACED, SCATTERED };
 
 template <typename T, int LANES> struct alignas(sizeof(T) * LANES) Pack { T lane[LANES]; };
 
@@ -32,7 +32,8 @@ template <Access ACCESS, typename T, int ARRAYS>
 static __device__ __forceinline__ T* find(T* data, Index first, int lane, const Geometry<ARRAYS>& geometry, int array) {
     if (ACCESS == DENSE) return data + first + lane;
     if (ACCESS == SCATTERED) return data + locate(first + lane, geometry, array);
-    return data + locate(first, geometry, array) + (ACCESS == REPEATED ? 0 : lane);
+    const Offset step = ACCESS == SPACED ? geometry.strides[array][0] : ACCESS != REPEATED;
+    return data + locate(first, geometry, array) + lane * step;
 }
 
 template <Access ACCESS, int LANES, typename T, int ARRAYS>
