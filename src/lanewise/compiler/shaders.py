@@ -14,7 +14,7 @@ from functools import reduce
 from operator import xor
 
 from lanewise.compiler.rewriting import replay
-from lanewise.compiler.splitting import split_products, trust_products
+from lanewise.compiler.splitting import split_products
 from lanewise.compiler.words import in_words
 from lanewise.lang.definition import trace
 from lanewise.lang.ir import Op, Program
@@ -23,17 +23,20 @@ from lanewise.lang.types import Type
 from lanewise.lang.values import Bool, Float, Int, Value, convert, emit
 
 _F32 = Type.F32
-_SUMS = ("add", "sub", "mad")
+_SUMS = ("add", "sub", "mad", "fma")
 _PRODUCTS = ("mul", "div", "sqrt")
 _COMPARISONS = ("lt", "le", "eq", "ne", "lesser", "greater")
 
 
-def lower_for_shaders(program: Program, *, given_zero: bool = False, fuses: bool = False) -> Program:
-    """With `given_zero`, the arguments come straight from memory, and the unknown zero is one more."""
+def lower_for_shaders(program: Program, *, given_zero: bool = False, splits: bool = True) -> Program:
+    """With `given_zero`, the arguments come straight from memory, and the unknown zero is one more.
+
+    Without `splits`, the driver is trusted to fuse a product into the one sum that it can see.
+    """
     for op in program.ops:
         if op.type.bits == 64:
             raise TypeError(f"{program.name} needs {op.type}, which shaders lack")
-    program = (trust_products if fuses else split_products)(in_words(program))
+    program = split_products(in_words(program)) if splits else in_words(program)
     arity = len(program.parameters)
 
     def guarded(*arguments: Value) -> list[Value]:
@@ -106,6 +109,8 @@ class _Guards:
                     return self._sum(op, *args)
                 case "mad":
                     return self._mad(op, *args)
+                case "fma":
+                    return self._lone_mad(op, *args)
                 case "mul" | "div":
                     return emit(op.kind, op.type, self._guard_factors(op.args, args))
                 case "lt" | "le" | "eq" | "ne":
@@ -150,6 +155,11 @@ class _Guards:
         if self._may_be(_SUMS, term) or self._is_shared_product(term) or shares_a_factor:
             c = self._hidden(c)
         a, b = self._guard_factors(factors, [a, b])
+        return mad(a, b, c)
+
+    def _lone_mad(self, op: Op, a: Float, b: Float, c: Float) -> Float:
+        """Nothing shares the product, and no other product competes for the sum."""
+        a, b, c = (x if self._has_constant([at]) else self._hidden(x) for at, x in zip(op.args, (a, b, c), strict=True))
         return mad(a, b, c)
 
     def _has_constant(self, places: Sequence[int]) -> bool:

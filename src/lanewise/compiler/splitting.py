@@ -58,5 +58,5 @@ def split_products(program: Program) -> Program:
 
 
 def trust_products(program: Program) -> Program:
-    """Instead, for a driver that is known to fuse."""
+    """Instead, for a driver that is known to fuse every `mad`."""
     return rewrite(program, lambda op, args: mad(*args) if op.kind == "fma" else None)

@@ -21,7 +21,7 @@ from lanewise.targets.launches.opencl import ENTRY, Style, print_kernel
 
 _FLOAT = cl.device_fp_config
 _EXACT = _FLOAT.DENORM | _FLOAT.FMA | _FLOAT.CORRECTLY_ROUNDED_DIVIDE_SQRT
-_GROUP = 256
+_GROUP = 128
 
 
 def _is_gpu(device: Any) -> bool:

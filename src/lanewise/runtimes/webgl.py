@@ -161,7 +161,7 @@ class WebGLDevice(Device):
         operands = len(form.accesses) - form.accesses.count("value") - results
         check_limit(self, program.name, "results", results, self._info["GL_MAX_DRAW_BUFFERS"])
         check_limit(self, program.name, "array operands", operands, self._info["GL_MAX_TEXTURE_IMAGE_UNITS"] - 1)
-        return self.build(print_shader(program, form, fuses=fuses(self)), form, results)
+        return self.build(print_shader(program, form, fuses=fuses(self), on_gpu=self.is_gpu), form, results)
 
     def build(self, shader: quads.Shader, form: Form, results: int) -> Launch:
         return functools.partial(self._thread.run, self._thread.run(self._build, shader, form, results))

@@ -20,4 +20,4 @@ class ShaderLanguage(Language):
         self.fuses = fuses
 
     def lower(self, program: Program) -> Program:
-        return lower_for_shaders(program, given_zero=self.given_zero, fuses=self.fuses)
+        return lower_for_shaders(program, given_zero=self.given_zero, splits=not self.fuses)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from lanewise.compiler.splitting import trust_products
 from lanewise.lang.ir import Program
 from lanewise.lang.types import Type
 from lanewise.targets.language import Variable
@@ -49,7 +50,8 @@ def print_shader(program: Program, form: Form, *, fuses: bool) -> Shader:
         elif access == "dense":
             loads.append(f"let operand{place} = {_UNPACK[type_.size].format(f'array{place}[quad]')};")
     source.add("\n".join(f"@group(0) @binding({place}) {binding}" for place, binding in enumerate(bindings)))
-    lines = print_quad(source, program, form, lambda place, index: _word_at(f"array{place}", index, types[place]))
+    trusted = trust_products(program) if fuses else program  # WGSL can ask for an fma by name
+    lines = print_quad(source, trusted, form, lambda place, index: _word_at(f"array{place}", index, types[place]))
     members = [
         Variable(f"array<{language.vector(x.type, x.width)}, {x.length}>", x.name) for x in tables.placed.values()
     ]

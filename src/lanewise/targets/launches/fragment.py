@@ -5,14 +5,19 @@ Its samplers are `tables` and `array<place>`. Textures with equally many element
 
 from __future__ import annotations
 
-from lanewise.lang.ir import Program
+from lanewise.lang.ir import Program, Table
+from lanewise.lang.types import Type
 from lanewise.targets.glsl import Glsl
+from lanewise.targets.language import is_plain
 from lanewise.targets.launches import Form, block
 from lanewise.targets.launches.quads import Shader, count_numbers, print_quad
 from lanewise.targets.launches.tables import Chunks, TableBuffer
 from lanewise.targets.printing import Source
+from lanewise.targets.tables import Reader
 
 TABLE_WIDTH = 1 << 11  # the least that WebGL2 allows
+_MOST_COMPUTED_ROWS = 8
+_TWO_TO_23 = Type.F32.encode(1 << 23)  # the floats after it are the next integers
 
 HEAD = """#version 300 es
 precision highp float;
@@ -42,10 +47,27 @@ def _fetch(chunks: Chunks, row: str, offset: int) -> str:
     return f"texelFetch(tables, ivec2({at} % {TABLE_WIDTH}, {at} / {TABLE_WIDTH}), 0)"
 
 
-def print_shader(program: Program, form: Form, *, fuses: bool) -> Shader:
+class _PartlyComputed(TableBuffer):
+    """Picks the last chunk of a short table by arithmetic, which runs beside the texture unit and its other fetches."""
+
+    def read(self, reader: Reader, table: Table, column: int, index: str) -> str:
+        rows, entries = len(table.rows), table.column(column)
+        is_last = column // 4 == (len(table.rows[0]) - 1) // 4
+        if rows > _MOST_COMPUTED_ROWS or not is_last or not all(is_plain(table.type, entry) for entry in entries):
+            return super().read(reader, table, column, index)
+        # Not an int, whose comparison takes two instructions to become a float.
+        wanted = reader.once((index, rows), "float", f"intBitsToFloat(({index} & {rows - 1}) | {_TWO_TO_23:#x})")
+        weights = [reader.once((wanted, row), "float", f"float({wanted} == {2.0**23 + row})") for row in range(rows)]
+        terms = (
+            f"{weight} * {reader.language.literal(table.type, x)}" for weight, x in zip(weights, entries, strict=True)
+        )
+        return reader.once((table, index, "column", column), "float", " + ".join(terms))
+
+
+def print_shader(program: Program, form: Form, *, fuses: bool, on_gpu: bool) -> Shader:
     accesses = form.accesses[: len(program.parameters)]
     results = range(len(program.results))
-    tables = TableBuffer(_fetch, width=lambda _: 4)
+    tables = (_PartlyComputed if on_gpu else TableBuffer)(_fetch)
     source = Source(Glsl(given_zero=True, fuses=fuses), tables)
     declarations = [
         f"uniform uvec4 numbers[{count_numbers(form)}];",

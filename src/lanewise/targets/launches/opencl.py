@@ -65,7 +65,7 @@ def print_kernel(program: Program, form: Form, style: Style) -> tuple[str, bytes
     operands, results = arguments[:arity], arguments[arity:]
     arrays = [x for x in arguments if x.access != "value"]
 
-    tables = TableBuffer(_fetch, parameters=[_TABLES])
+    tables = TableBuffer(_fetch, narrowest=8, parameters=[_TABLES])
     source = Source(OpenCLVectors(width, program.working), Shuffles()) if style.in_vectors else Source(_SCALARS, tables)
     if any(op.type is Type.F64 for op in program.ops):
         source.add("#pragma OPENCL EXTENSION cl_khr_fp64 : enable")

@@ -29,7 +29,11 @@ class Shader(NamedTuple):
 
 
 def _on_words(program: Program) -> Program:
+    """But a float32 operand stays one, which the lowering has to see."""
+
     def decode(word: Value, type_: Type) -> Value:
+        if type_ is Type.F32:
+            return word
         pattern = convert(word, type_.unsigned)
         return pattern.as_condition() if type_ is Type.BOOL else bitcast(pattern, type_)
 
@@ -39,7 +43,8 @@ def _on_words(program: Program) -> Program:
     def on_words(*words: Value) -> list[Value]:
         return list(map(encode, replay(program, list(map(decode, words, program.parameters)))))
 
-    return trace(on_words, program.name, program.working, [Type.U32] * len(program.parameters))
+    parameters = [type_ if type_ is Type.F32 else Type.U32 for type_ in program.parameters]
+    return trace(on_words, program.name, program.working, parameters)
 
 
 def count_numbers(form: Form) -> int:
@@ -91,6 +96,8 @@ def print_quad(source: Source, program: Program, form: Form, word_at: Callable[[
                 index = " + ".join(f"{x} * {number(taken + axis)}" for axis, x in enumerate(along))
                 arguments.append(word_at(place, bind(word, f"at{lane}_{place}", index)))
                 taken += form.rank
+            if program.parameters[place] is Type.F32:
+                arguments[-1] = language.bitcast(Type.U32, Type.F32).format(arguments[-1])
         bind(source.result_type("element", lowered), f"lane{lane}", f"element({', '.join([*arguments, zero])})")
     for place in range(len(program.results)):
         member = f".r{place}" if len(program.results) > 1 else ""

@@ -28,25 +28,22 @@ class Chunks(NamedTuple):
     start: int  # in bytes
 
 
-def unhindered_width(table: Table) -> int:
-    return max(1, min(_LINE_BYTES // len(table.rows), CHUNK_BYTES) // table.type.size)
-
-
 class TableBuffer(Tables):
-    """`fetch(chunks, row, offset)` is an expression for the chunk at the int32 variable `row` plus a constant."""
+    """`fetch(chunks, row, offset)` is an expression for the chunk at the int32 variable `row` plus a constant.
+
+    A long table's chunks may be as few bytes as `narrowest`, where more loads cost less than waiting.
+    """
 
     def __init__(
-        self,
-        fetch: Callable[[Chunks, str, int], str],
-        width: Callable[[Table], int] = unhindered_width,
-        parameters: Sequence[str] = (),
+        self, fetch: Callable[[Chunks, str, int], str], narrowest: int = CHUNK_BYTES, parameters: Sequence[str] = ()
     ) -> None:
-        self.fetch, self.width, self.parameters = fetch, width, parameters
+        self.fetch, self.narrowest, self.parameters = fetch, narrowest, parameters
         self.data = bytearray()
         self.placed: dict[Table, Chunks] = {}
 
     def _place(self, table: Table) -> Chunks:
-        width, size, start = self.width(table), table.type.size, len(self.data)
+        size, start = table.type.size, len(self.data)
+        width = min(max(_LINE_BYTES // len(table.rows), self.narrowest), CHUNK_BYTES) // size
         for first in range(0, len(table.rows[0]), width):
             for row in table.rows:
                 entries = b"".join(entry.to_bytes(size, "little") for entry in row[first : first + width])
