@@ -128,6 +128,13 @@ def test_export(strict):
     assert_like_eager(Block(), exported.module(), *operands("cpu"))
 
 
+def test_symbolic_tracing():
+    def function(x, bias):
+        return lw.geglu(lw.leaky_relu(x), bias)
+
+    assert_like_eager(function, torch.fx.symbolic_trace(function), *operands("cpu"))
+
+
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::torch.jit.TracerWarning")
 def test_the_old_tracer_records_the_call():
     x, other = sample(3), sample(3, seed=1)

@@ -81,8 +81,19 @@ def _into(call: Call, task: Task, operands: Sequence[Any], device: torch.device)
     return [result if out is None else out.copy_(result) for out, result in results]
 
 
+def _through_stand_ins(call: Call, stand_ins: Sequence[Any]) -> Any:
+    """Hands the call to objects that act as tensors, such as those of torch.fx."""
+    parameters = call.kernel.definition.signature.parameters.values()
+    named = {p.name: x for p, x in zip(parameters, call.operands, strict=True) if p.kind is p.KEYWORD_ONLY}
+    given = {key: value for key, value in (("out", call.out), ("backend", call.backend)) if value}
+    by_position = call.operands[: len(parameters) - len(named)]
+    return torch.overrides.handle_torch_function(call.kernel, stand_ins, *by_position, **named, **given, **call.options)
+
+
 @untraced
 def run(call: Call) -> Any:
+    if stand_ins := [x for x in call.operands if not isinstance(x, Tensor) and hasattr(x, "__torch_function__")]:
+        return _through_stand_ins(call, stand_ins)
     definition, operands = call.kernel.definition, [_as_operand(call.name, x) for x in call.operands]
     tensors = tensors_among(operands)
     if not tensors:
