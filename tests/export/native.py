@@ -44,8 +44,8 @@ def opencl_queue():
     return cl.CommandQueue(cl.Context(pocl.get_devices()[:1]))
 
 
-def build_opencl(text):
-    return cl.Program(opencl_queue().context, text).build(cache_dir=False)
+def build_opencl(text, options=""):
+    return cl.Program(opencl_queue().context, text).build(options, cache_dir=False)
 
 
 def run_opencl(kernel, items, *arguments):

@@ -83,14 +83,24 @@ def test_cuda_compiles_to_instructions_that_round_exactly():
     assert not [x for x in instructions if re.search(r"^(add|sub|mul|div|sqrt)\.f|approx|ftz|full", x)]
 
 
-@pytest.mark.parametrize("type_", C_TYPES)
-def test_opencl_has_the_bits_of_the_cpu(type_):
+def on_opencl(type_, options=""):
     real, results = C_TYPES[type_], np.empty((len(NAMES), POINTS), type_.label)
     text = lw.source(NAMES, "opencl", dtype=type_.label)
     body = f"int i = get_global_id(0); {''.join(statements(NAMES, 'lw_{}'))}"
     text += f"kernel void run(global {real} *x, global {real} *y) {{{body}}}"
-    run_opencl(build_opencl(text).run, POINTS, stacked(NAMES, type_), results)
-    assert_cpu_bits(NAMES, results, type_)
+    run_opencl(build_opencl(text, options).run, POINTS, stacked(NAMES, type_), results)
+    return results
+
+
+@pytest.mark.parametrize("type_", C_TYPES)
+def test_opencl_has_the_bits_of_the_cpu(type_):
+    assert_cpu_bits(NAMES, on_opencl(type_), type_)
+
+
+def test_opencl_holds_the_shader_bounds_without_subnormals():
+    results = on_opencl(Type.F32, "-cl-denorms-are-zero")
+    is_subnormal = abs(results) < Type.F32.smallest_normal
+    assert_within_shader_bounds(NAMES, np.where(is_subnormal, np.copysign(0, results), results))
 
 
 @lw.kernel

@@ -25,7 +25,7 @@ def ggml(order: Order) -> str:
     types = order.types(Type.F32)
     renamed = [(_THEIR_NAMES.get(name, name) if k.definition.is_built_in else name, k) for name, k in order.kernels]
     entries = order._replace(kernels=renamed).entries(["_4"], "kernel_")
-    language = OpenCL()
+    language = OpenCL(may_flush=True)
     source = Source(language, private=order.private_prefix())
     for entry in entries:
         program = entry.with_defaults(Type.F32)

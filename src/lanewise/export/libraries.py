@@ -71,7 +71,7 @@ def cuda(order: Order) -> str:
 
 def opencl(order: Order) -> str:
     types, entries = order.types(*WORKING_FLOATS), order.entries()
-    source = Source(OpenCL(), private=order.private_prefix())
+    source = Source(OpenCL(may_flush=True), private=order.private_prefix())
     for type_ in types:
         if type_ is Type.F64:
             source.add("#if defined(cl_khr_fp64) || defined(__opencl_c_fp64)")

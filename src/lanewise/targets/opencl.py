@@ -35,6 +35,15 @@ class OpenCL(CFamily):
         "round": "rint({0})",
     }
 
+    def __init__(self, *, may_flush: bool = False) -> None:
+        self.may_flush = may_flush
+
+    def literal(self, type_: Type, pattern: int) -> str:
+        if self.may_flush and type_ is Type.F32 and 0 < pattern % type_.sign_mask < 1 << type_.fraction_bits:
+            # A compiler folds with subnormals even where the device has none, so it must not know this one.
+            return f"as_float({self.integer(Type.U32, pattern)} + (get_num_groups(0) == 0))"
+        return super().literal(type_, pattern)
+
     def bitcast(self, source: Type, target: Type) -> str:
         if source.bits < 32 and self.lanes == 1:  # the operand may have been promoted
             return self.convert(source, target)

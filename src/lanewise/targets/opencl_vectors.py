@@ -21,6 +21,7 @@ class OpenCLVectors(OpenCL):
     on_truths = Language.on_integers
 
     def __init__(self, lanes: int, working: Type = Type.F32) -> None:
+        super().__init__()
         self.lanes = lanes
         self.mask = working.signed
 
