@@ -5,7 +5,7 @@ from typing import Any
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
 from lanewise.catalog.elementary.logarithms import log, log1p, one_plus, rounded_log
-from lanewise.catalog.elementary.scaling import is_outside, lift_subnormal
+from lanewise.catalog.elementary.scaling import is_not_positive_normal, lift_subnormal
 from lanewise.dispatch import kernel
 from lanewise.lang import COMPOUND, Bool, Facts, Float, Pair, Real, Type, is_nan, quotient, rarely, select
 
@@ -18,7 +18,7 @@ def _large_product(x: Float, logarithm: Float, precise: Pair) -> Float:
     """x times the logarithm, with so small an error that it overflows only where it should."""
     quarter = x * 0.25
     is_close = abs(quarter * logarithm) < x.type.largest / 2
-    return select(is_close, (precise * quarter).rounded() * 4, x * logarithm)
+    return rarely(is_close, (precise * quarter).rounded() * 4, x * logarithm)
 
 
 def _product(x: Float, y: Float, logarithm: Float, precise: Pair) -> Float:
@@ -81,8 +81,8 @@ def _xlog1py_by_y(x: Float, y: Float) -> Float:
 )
 def xlog1py(x: Float, y: Float) -> Float:
     """x·log(1 + y), and 0 where x is 0 unless y is NaN."""
-    quarter = select(y > 4, y.like(0.25), 1)  # a pair must stay well below the largest number
-    return _product(x, y, log1p(y), log_pair(one_plus(y).scaled(quarter * quarter), select(y > 4, y.like(4), 0)))
+    sixteenth = one_plus(y).scaled(1 / 16)  # a pair must stay well below the largest number
+    return _product(x, y, log1p(y), log_pair(sixteenth, octaves=y.like(4)))
 
 
 @kernel(
@@ -97,8 +97,10 @@ def xlog1py(x: Float, y: Float) -> Float:
 )
 def entr(x: Float) -> Float:
     """-x·log(x), a term of an entropy. It is 0 at 0, and -inf below."""
-    precise = log_pair(*lift_subnormal(x))
-    product = select(x < 1, -x * precise.rounded(), _large_product(-x, precise.rounded(), precise))
-    beyond = select(x == 0, 0, select(is_nan(x), x, -math.inf))
-    unusual = select((x > 0) & _is_finite(x), product, beyond)
-    return rarely(is_outside(x, x.type.smallest_normal, x.type.largest / 1024), unusual, rounded_log(x) * -x)
+    a, is_small = abs(x), (x >= 0) & (x < 1)
+    lifted, octaves = lift_subnormal(a)
+    # The logarithm is finite for any bits: negative at 0, and positive where 2 stands in for x.
+    beyond = select(is_nan(x), x, -math.inf)
+    unusual = [select(is_small, -a, beyond), select(is_small, lifted, 2), select(is_small, octaves, 0)]
+    factor, y, octaves = rarely(is_not_positive_normal(x), unusual, [-x, x, 0])
+    return factor * rounded_log(y, octaves)

@@ -20,7 +20,9 @@ from lanewise.lang import (
     Type,
     at_least,
     at_most,
+    bits,
     flip_sign,
+    from_bits,
     mad,
     rarely,
     select,
@@ -35,10 +37,12 @@ def _sum_of_squares(a: Float, b: Float) -> Float:
     return mad(at_least(large, small + small), large, least * least)
 
 
-def _rescaling(x1: Float, x2: Float) -> tuple[Float, Float]:
-    """A power of two that makes squaring safe where the larger size is far from 1, and its inverse."""
-    is_large, factor = (abs(x1) > 1) | (abs(x2) > 1), Fraction(2) ** (3 * x1.type.max_exponent // 4 + 5)
-    return select(is_large, x1.like(1 / factor), factor), select(is_large, x1.like(factor), 1 / factor)
+def _rescaling(sum_of_squares: Float) -> tuple[Float, Float]:
+    """A power of two that makes squaring safe where the plain sum is extreme, and its inverse."""
+    type_ = sum_of_squares.type
+    up = sum_of_squares.like(2 ** (type_.max_exponent - type_.fraction_bits))
+    factor = select(sum_of_squares < 1, up, Fraction(1, 2 ** (3 * type_.max_exponent // 4)))
+    return factor, from_bits(2 * type_.encode(1) - bits(factor))
 
 
 def _is_extreme(sum_of_squares: Float) -> Bool:
@@ -58,7 +62,8 @@ def _exact_hypot_slope(m: Any, own: Real, other: Real) -> Real:
 )
 def _cosine(own: Float, other: Float) -> Float:
     """own/hypot(own, other), also where hypot is subnormal or overflows."""
-    squares, (factor, _) = _sum_of_squares(abs(own), abs(other)), _rescaling(own, other)
+    squares = _sum_of_squares(abs(own), abs(other))
+    factor, _ = _rescaling(squares)
     length = square_root(_sum_of_squares(abs(own) * factor, abs(other) * factor))
     # A small `own` beside a large `other` is scaled last, or it would underflow too soon.
     scaled = select((factor < 1) & (abs(own) < 1), own / length * factor, own * factor / length)
@@ -87,7 +92,9 @@ def _hard_sides(generator: Any, count: int, type_: Type) -> list[Any]:
 def hypot(x1: Float, x2: Float) -> Float:
     """√(x1² + x2²), with no overflow or underflow on the way. Infinite if either is, even beside a NaN."""
     a, b = abs(x1), abs(x2)
-    squares, (factor, back) = _sum_of_squares(a, b), _rescaling(a, b)
-    scaled = square_root(_sum_of_squares(a * factor, b * factor)) * back
-    unusual = select((a > a.type.largest) | (b > a.type.largest), math.inf, scaled)
-    return rarely(_is_extreme(squares), unusual, square_root(squares))
+    squares = _sum_of_squares(a, b)
+    is_extreme, (factor, back) = _is_extreme(squares), _rescaling(squares)
+    floor = select(squares < 1, 0, a.like(2.0 ** (a.type.min_exponent // 2 + 1)))  # underflow is slow
+    scaled = _sum_of_squares(at_least(a * factor, floor), at_least(b * factor, floor))
+    root = square_root(rarely(is_extreme, scaled, squares))
+    return rarely(is_extreme, select((a > a.type.largest) | (b > a.type.largest), math.inf, root * back), root)

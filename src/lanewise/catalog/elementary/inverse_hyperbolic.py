@@ -13,7 +13,7 @@ from typing import Any
 from lanewise.catalog.elementary.exponential_parts import split_step
 from lanewise.catalog.elementary.hypotenuse import hypot
 from lanewise.catalog.elementary.logarithm_parts import EXPONENT_UNIT, exponent_in_units
-from lanewise.catalog.elementary.logarithms import log, rounded_log
+from lanewise.catalog.elementary.logarithms import rounded_log
 from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
 from lanewise.catalog.elementary.scaling import is_outside
 from lanewise.dispatch import kernel
@@ -124,4 +124,5 @@ def atanh(x: Float) -> Float:
     square = z * z
     usual = mad(n, step_hi, z + mad(polynomial_by_pairs(square, _ATANH_CURVE.table.constants(z)), z * square, lo))
     # For the last few floats below 1, 2ⁿ + 1 is inexact, but 1 + a is as good as 2.
-    return flip_sign(rarely(a >= 1 - 2.0 ** (1 - type_.fraction_bits), log((1 - a) * 0.5) * -0.5, usual), x)
+    unusual = select(a < 1, rounded_log((1 - a) * 0.5) * -0.5, select(a == 1, math.inf, math.nan))
+    return flip_sign(rarely(a >= 1 - 2.0 ** (1 - type_.fraction_bits), unusual, usual), x)

@@ -1,8 +1,8 @@
 """Square roots and cube roots.
 
 rsqrt and cbrt need no division and no square root. A float's bits are nearly linear in its logarithm, so scaling
-them gives a guess y at x^(-1/k) within 4%. With e = x·yᵏ - 1, the true value is y·(1 + e)^(-1/k), which a
-polynomial gives to half the type's precision. One more step, from an exact residual, gives the rest.
+them gives a guess y at x^(-1/k) within 4%. A polynomial in x·yᵏ - 1 mends that to half the type's
+precision, and a Newton step from an exact residual gives the rest. The cube root is x·y².
 """
 
 import math
@@ -31,7 +31,7 @@ from lanewise.lang import (
 )
 
 _RSQRT_STEP = Polynomial("rsqrt_step", lambda m, e: m.rec_sqrt(1 + e), on=(-0.0676, 0.0692), float32=1, float64=3)
-_CBRT_STEP = Polynomial("cbrt_step", lambda m, e: 1 / m.cbrt(1 + e), on=(-0.1, 0.107), float32=3, float64=6)
+_CBRT_STEP = Polynomial("cbrt_step", lambda m, e: m.cbrt(1 + e / 3) ** -2 / 3, on=(-0.3, 0.321), float32=3, float64=6)
 
 
 def _guess_bits(type_: Type, k: int) -> int:
@@ -48,11 +48,11 @@ def _moderate_octaves(type_: Type) -> int:
 def _for_any_size(root: Callable[[Float], Float], power: Fraction, x: Float, size: Float, otherwise: Float) -> Float:
     """x^power from a `root` for moderate sizes; but `otherwise` unless `size` is positive and finite."""
     octaves = _moderate_octaves(x.type)
-    is_small, factor, inverse = size < 1, 2**octaves, Fraction(1, 2**octaves)
-    back = Fraction(2) ** int(octaves * power)
-    scaled = root(x * select(is_small, x.like(factor), inverse)) * select(is_small, x.like(1 / back), back)
-    unusual = select((size > 0) & (size <= x.type.largest), scaled, otherwise)
-    return rarely(is_outside(size, inverse, factor), unusual, root(x))
+    factor, back = Fraction(2) ** octaves, Fraction(2) ** int(octaves * power)
+    is_small, is_extreme = size < 1, is_outside(size, 1 / factor, factor)
+    y = root(rarely(is_extreme, x * select(is_small, x.like(factor), 1 / factor), x))
+    restored = y * select(is_small, x.like(1 / back), back)
+    return rarely(is_extreme, select((size > 0) & (size <= x.type.largest), restored, otherwise), y)
 
 
 @kernel(
@@ -86,11 +86,12 @@ def _moderate_cbrt(x: Float) -> Float:
     a, half = abs(x), x.type.bits // 2
     third = shift_right_unsigned(bits(a), half) * ((1 << half) // 3)
     guess = from_bits(_guess_bits(x.type, 3) - third)
-    e = mad(a * guess, guess * guess, -1)
-    better = guess * polynomial_by_pairs(e, _CBRT_STEP.table.constants(e))
-    inverse_square = better * better
-    root = x * inverse_square
-    return mad(fma(root * root, -root, x), inverse_square * Fraction(1, 3), root)
+    square = guess * guess
+    thrice = (x + x + x) * square  # three times a first root; the additions leave the multipliers free
+    e = mad(abs(thrice), guess, -3)
+    step = polynomial_by_pairs(e, _CBRT_STEP.table.constants(e))
+    root = thrice * step
+    return mad(fma(root * root, -root, x), square * step, root)
 
 
 @kernel(
