@@ -9,7 +9,7 @@ import math
 from typing import Any
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
-from lanewise.catalog.gammas.pair_helpers import choose, from_nearest_whole, size_of
+from lanewise.catalog.gammas.beta_arguments import LIFT, are_tiny, choose, from_nearest_whole, size_of
 from lanewise.catalog.gammas.polygammas import cotangent_rest, trigamma
 from lanewise.catalog.gammas.reflection import is_at_pole
 from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
@@ -87,7 +87,8 @@ def digamma_difference(a: Float, b: Float) -> Float:
     huge = 2.0 ** (a.type.max_exponent - a.type.fraction_bits - 4)
     shrinks = ((a > huge) | ((a < -huge) & (abs(b) > huge))) & (a != -b)
     shrink = select(shrinks, a.like(0.25), 1)
-    value = _between_poles(a * shrink, b * shrink)
+    lift = select(are_tiny(a, b), a.like(2**LIFT), 1)
+    value = _between_poles(a * (shrink * lift), b * (shrink * lift)) * lift
     unsigned_zero = (a > 0) & (abs(b) < math.inf) & ((value == 0) | (a == math.inf))
     falls_for_ever = (b == math.inf) & (a < math.inf) & ~is_at_pole(a)
     return select(unsigned_zero, b * -0.0, select(falls_for_ever, -math.inf, value))

@@ -15,14 +15,15 @@ import numpy as np
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair, precise_log_pair
 from lanewise.catalog.elementary.scaling import lift_subnormal
+from lanewise.catalog.gammas.beta_arguments import LIFT, are_tiny, choose, from_nearest_whole, size_of
 from lanewise.catalog.gammas.digamma_difference import digamma_difference, is_slight
-from lanewise.catalog.gammas.pair_helpers import choose, from_nearest_whole, size_of
 from lanewise.catalog.gammas.reflection import Sine, is_at_pole
 from lanewise.catalog.gammas.true_values import log_beta, log_beta_slope, log_gamma
 from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     COMPOUND,
+    LN2,
     Facts,
     Float,
     Pair,
@@ -114,10 +115,11 @@ def _hard(generator: "np.random.Generator", count: int, type_: Type) -> list[Any
 )
 def betaln(a: Float, b: Float) -> Float:
     """log|B(a, b)|, where B(a, b) = Γ(a)·Γ(b)/Γ(a + b). It stays accurate when one argument is huge."""
+    a, b, shortfall = rarely(are_tiny(a, b), [a * 2**LIFT, b * 2**LIFT, LIFT * LN2], [a, b, 0])
     low, high = at_most(a, b), at_least(b, a)
     total = exact_sum(a, b)
     total_r = rarely(low < 0, from_nearest_whole(total).hi, 1)
-    value = select((high == 1) & (abs(low) == 1), 0, _between_poles(a, b, total, total_r))
+    value = select((high == 1) & (abs(low) == 1), 0, _between_poles(a, b, total, total_r) + shortfall)
 
     has_pole, sum_is_pole = is_at_pole(low) | is_at_pole(high), (total.hi <= 0) & (total_r == 0)
     at_poles = select(

@@ -100,7 +100,7 @@ def _stirling(a: Float, plus: Float) -> Pair:
 
 
 def _reflected(x: Float, mirrored: Pair) -> Float:
-    arch, excess = Sine.at(abs(reduce_by_whole(Mirrored.of(x).a)[0]))
+    arch, excess = Sine.at(abs(reduce_by_whole(Mirrored.of(x).a)[0]), exact=True)
     log_arch = log_pair(arch)
     hi, lo = ordered_sum(log_arch.hi, excess.hi)
     value = (-mirrored - Pair(hi, lo + (log_arch.lo + excess.lo))).rounded()

@@ -40,7 +40,7 @@ SERIES_FROM = 126.5  # so that 1 more is within the octaves
 
 def _reciprocal(x: Float) -> Pair:
     hi = 1 / x
-    return Pair(hi, mad(-hi, x, 1) * hi)
+    return Pair(hi, fma(-hi, x, 1) * hi)
 
 
 _DIGAMMA = Expansions(
@@ -123,7 +123,7 @@ class _Polygamma:
         order, u, leading = self.order, 1 / a, math.factorial(self.order - 1)
         terms = polygamma_series(order, by_type(a, float32=1, float64=4))
         series = mad(polynomial(u * u, [term / leading for term in terms]), u, order * (0.5 - plus))
-        share = select(a < 2**64, mad(series, u, order * fma(-u, a, 1)), 0)
+        share = select(a < 2**60, mad(series, u, order * fma(-u, a, 1)), 0)
         hi = math.prod([u] * order, start=a.like(self.sign * leading))
         return Pair(hi, hi * share)
 

@@ -26,9 +26,10 @@ class Sine(NamedTuple):
     excess: Pair
 
     @staticmethod
-    def at(distance: Float) -> "Sine":
+    def at(distance: Float, *, exact: bool = False) -> "Sine":
+        """Unless `exact`, a shader may lose half a ULP, and saves an emulated product."""
         d = mad(-distance, distance, distance)
-        d_lo = fma(-distance, distance, distance - d)
+        d_lo = (fma if exact else mad)(-distance, distance, distance - d)
         return Sine(Pair(d, d_lo), Pair(d, mad(_CURVE(d), d * d, d_lo)))
 
 

@@ -1,7 +1,15 @@
-"""Operations on hi + lo that the beta function needs, since a + b must not be rounded."""
+"""What log B(a, b) and its slope share: a + b must be neither rounded nor flushed to zero."""
 
 from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
-from lanewise.lang import Bool, Pair, exact_sum, flip_sign, select
+from lanewise.lang import Bool, Float, Pair, exact_sum, flip_sign, select
+
+LIFT = 30  # octaves
+
+
+def are_tiny(a: Float, b: Float) -> Bool:
+    """Whether B(a, b) is (a + b)/(ab), even after both are raised by `LIFT`."""
+    limit = 2.0 ** (a.type.min_exponent // 2)
+    return (abs(a) < limit) & (abs(b) < limit)
 
 
 def choose(condition: Bool, a: Pair, b: Pair) -> Pair:
