@@ -13,7 +13,8 @@ _BURST = 300e-6  # seconds: long enough to warm the caches, and short enough to 
 def use_one_core() -> None:
     """Call this before the peers are imported, since they size their pools then."""
     os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"], "1"))
-    os.environ.update(XLA_FLAGS="--xla_cpu_multi_thread_eigen=false", JAX_CPU_ENABLE_ASYNC_DISPATCH="0")
+    os.environ["XLA_FLAGS"] = os.environ.get("XLA_FLAGS", "") + " --xla_cpu_multi_thread_eigen=false"
+    os.environ["JAX_CPU_ENABLE_ASYNC_DISPATCH"] = "0"
     if hasattr(os, "sched_setaffinity"):
         cores = sorted(os.sched_getaffinity(0))
         os.sched_setaffinity(0, [cores[os.getpid() % len(cores)]])

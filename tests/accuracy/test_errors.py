@@ -64,6 +64,16 @@ def test_float64_errors_agree_with_rational_arithmetic(a, b, steps):
     assert got == pytest.approx(float(abs(Fraction(result) - exact) / Fraction(spacing)), abs=1e-9)
 
 
+@pytest.mark.parametrize(
+    ("steps", "result", "wanted"),
+    [(0, INF, INF), (0.25, INF, 0.75), (0.75, Type.F64.largest, 0.75), (1, Type.F64.largest, INF), (1, INF, 0)],
+)
+def test_float64_may_round_either_way_just_past_its_largest(steps, result, wanted):
+    total = Subject(lw.kernel(Facts(lambda m, a, b: a + b, SPECIAL, [(-4, 4)] * 2))(lambda a, b: a + b))
+    inputs = [np.array([Type.F64.largest]), np.array([steps * 2.0**971])]
+    assert against_mpfr(total, Type.F64, False, inputs, np.array([result]))[0] == pytest.approx(wanted)
+
+
 def test_a_result_outside_the_range_is_wrong():
     assert error(Subject("erf"), [10], 1 + 2**-23) == INF
 

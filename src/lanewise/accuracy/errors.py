@@ -36,8 +36,12 @@ def _error(y: Float, exact: Float, excess: Float, scale: Float, facts: Facts, ty
     if flush:
         distance = select(y == 0, at_least(abs(exact) - type_.smallest_normal, 0) * inverse, distance)
     beyond = math.inf if type_ is Type.F64 else 2.0 ** (type_.max_exponent + 1)
-    overflows = (along == math.inf) & (abs(exact) > type_.largest)
-    distance = select(overflows, select(abs(exact) < beyond, (beyond - abs(exact)) * inverse, 0), distance)
+    past_largest = (abs(exact) - type_.largest) * inverse + excess * (size * inverse)
+    overflows = (along == math.inf) & ((past_largest > 0) | (abs(exact) >= beyond))
+    # Infinity counts as one step past the largest number.
+    distance = select(
+        overflows, select(abs(exact) < beyond, 2 ** (1 - type_.fraction_bits) - past_largest, 0), distance
+    )
     low, high = (type_.decode(type_.encode(end)) for end in facts.within)
     wrong = (y < low) | (y > high) | is_nan(distance) | is_nan(y) | ((abs(exact) >= beyond) & ~overflows)
     # Where terms cancel, a zero is as uncertain as any other result.
@@ -80,7 +84,10 @@ def true_values(subject: Subject, type_: Type, inputs: Sequence[Array]) -> tuple
         defaults = list(map(gmpy2.mpfr, subject.defaults(type_)))
         for point in zip(*(x.astype(np.float64).tolist() for x in inputs), strict=True):
             value = gmpy2.mpfr(+exact(gmpy2, *map(_real, point), *defaults))
-            size = abs(rounded := float(value))
+            rounded = float(value)
+            if math.isinf(rounded) and abs(value) < 1 << 1024:
+                rounded = math.copysign(Type.F64.largest, rounded)
+            size = abs(rounded)
             rows.append((rounded, float((abs(value) - size) / max(size, _TINY)) if size < math.inf else 0.0))
     table = np.array(rows, np.float64).reshape(-1, 2)
     return table[:, 0], table[:, 1]

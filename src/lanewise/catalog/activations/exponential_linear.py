@@ -57,4 +57,4 @@ def _exact_selu(m: Any, x: Real) -> Real:
 )
 def selu(x: Float) -> Float:
     """The self-normalising unit, 1.0507·elu(x, 1.6733)."""
-    return select(x < 0, _expm1_below_zero(x).times_rounded(_SELU_SCALE * _SELU_ALPHA), mad(x, _SELU_SCALE - 1, x))
+    return select(x < 0, _expm1_below_zero(x).times_rounded(_SELU_SCALE * _SELU_ALPHA), x * _SELU_SCALE)

@@ -49,7 +49,7 @@ def exact_softplus(m: Any, x: Real) -> Real:
 
 def _unit_softplus(x: Float) -> Float:
     e = exp(-abs(x))
-    return at_least(x, 0) + mad(_curve(e) * e, e, e)
+    return mad(_curve(e) * e, e, at_least(x, 0)) + e
 
 
 @kernel(
