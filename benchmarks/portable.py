@@ -43,7 +43,7 @@ void main() {{ target = texelFetch(array0, ivec2(gl_FragCoord.xy), 0); }}""",
     if (quad < arrayLength(&copied)) {{ copied[quad] = source[quad]; }}
 }}""",
 }
-_DISTINCT = 1 << 22  # inputs repeat after this many, which spares the time to draw them
+_DISTINCT = 1 << 22  # inputs repeat after this many, which spares the time to draw and send them
 _BURST = 0.02  # seconds of queued calls, over which the wait for the last is spread
 
 Rival = Callable[[], object]
@@ -63,7 +63,7 @@ def opencl_rival(expression: str, width: int, x: Any, y: Any) -> Rival:
 
 def shader_copy(x: Any, y: Any) -> Rival:
     launch = x.queue.device.build(Shader(COPIES[x.backend], b""), Form(1, ("dense", "dense")), 1)
-    return functools.partial(launch, x.shape, [View(array.lease.buffer, 0, (1,)) for array in (x, y)])
+    return functools.partial(launch, (x.size,), [View(array.lease.buffer, 0, (1,)) for array in (x, y)])
 
 
 def best_times(rivals: dict[str, Rival], wait: Rival, turns: int = 5) -> dict[str, float]:
@@ -85,16 +85,21 @@ def best_times(rivals: dict[str, Rival], wait: Rival, turns: int = 5) -> dict[st
 
 def best_width(expression: str, x: Any, y: Any) -> tuple[int, Rival]:
     """Judged on a part of the data, since the narrow widths may be very slow."""
-    part = x if x.queue.device.is_gpu else lw.to_device(np.asarray(x)[: 1 << 19], "opencl")
+    part = x if x.queue.device.is_gpu else lw.to_device(np.asarray(x).ravel()[: 1 << 19], "opencl")
     widths = {str(width): opencl_rival(expression, width, part, y) for width in (1, 2, 4, 8, 16)}
     times = best_times(widths, x.wait, turns=2)
     width = int(min(times, key=times.__getitem__))
     return width, opencl_rival(expression, width, x, y)
 
 
+def repeated(row: np.ndarray, size: int, backend: str) -> Any:
+    column = np.full((size // row.size, 1), np.inf, row.dtype)
+    return lw.minimum(lw.to_device(row, backend), lw.to_device(column, backend))
+
+
 def race(name: str, backend: str, size: int) -> None:
     for label, inputs in input_sets(name, np.float32, min(size, _DISTINCT)).items():
-        arrays = [lw.to_device(np.resize(x, size), backend) for x in inputs]
+        arrays = [repeated(x, size, backend) for x in inputs]
         x, spare = arrays[0], lw.functions()[name](*arrays)
         rivals: dict[str, Rival] = {"ours": functools.partial(lw.functions()[name], *arrays)}
         rivals["copy"] = best_width("x", x, spare)[1] if backend == "opencl" else shader_copy(x, spare)

@@ -92,6 +92,20 @@ def test_a_new_scalar_compiles_nothing(backend, monkeypatch):
         assert_same_bits(lw.minimum(there, scalar), lw.minimum(x, scalar))
 
 
+def test_a_call_like_the_last_but_for_its_device_type_or_shape():
+    for backend, dtype, shape in [
+        ("opencl", np.float32, 6),
+        ("opencl", np.float32, 6),
+        ("opencl", np.float32, (2, 3)),
+        ("opencl", np.float16, (2, 3)),
+        ("webgpu", np.float16, (2, 3)),
+    ]:
+        x = numbers(shape, dtype)
+        result = on_device(lw.minimum, backend, x, 0.5)
+        assert result.backend == backend
+        assert_same_bits(result, lw.minimum(x, 0.5))
+
+
 @every_device
 def test_results_stay_on_the_device(backend, monkeypatch):
     x = numbers(100)

@@ -12,7 +12,7 @@ from lanewise.lang.types import Type
 from lanewise.names import built_in_names, find
 from lanewise.runtimes.devices import open_device
 from lanewise.targets.launches.opencl import Style
-from tests.runtimes.backends import SHADERS
+from tests.runtimes.backends import SHADERS, run_on_devices
 from tests.support import assert_same_bits
 
 NAMES = built_in_names()
@@ -52,6 +52,20 @@ def test_opencl_gives_the_cpus_bits(names, type_):
 def test_so_do_the_kernels_of_other_opencl_devices(style, type_, monkeypatch):
     monkeypatch.setattr(open_device("opencl"), "style", lambda _: style)
     assert_the_cpus_bits(["erf", "gamma", "isnan", "where"], type_)
+
+
+def test_an_opencl_device_without_subnormals_keeps_the_shaders_bound():
+    printed = run_on_devices("""
+        import os
+        os.environ["POCL_EXTRA_BUILD_FLAGS"] = "-cl-denorms-are-zero"
+        import numpy as np, lanewise as lw
+        from lanewise.accuracy.checks import Check, Subject, Type
+        from lanewise.runtimes.devices import open_device
+        open_device("opencl").is_exact = False
+        print(lw.erf(np.float32(1e-40), backend="opencl"))
+        print(Check(Subject("erf"), Type.F32, "opencl", points=10_000).run().passed)
+    """)
+    assert printed.split() == ["0.0", "True"]
 
 
 @pytest.mark.parametrize("backend", SHADERS)

@@ -1,6 +1,7 @@
 """The device back ends under load. `benchmarks/endurance.py` runs the long versions."""
 
 import gc
+import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 import lanewise as lw
+from benchmarks.endurance import calls, growth
 from tests.runtimes.backends import DEVICES, PORTABLE, numbers, run_on_devices
 from tests.support import assert_same_bits
 
@@ -37,6 +39,23 @@ def test_compiled_code_goes_with_its_kernel(backend):
     gc.collect()
     assert not jobs
     assert_same_bits(result, -numbers(5))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("backend", PORTABLE)
+def test_dropped_arrays_give_their_memory_back(backend):
+    row = lw.to_device(numbers(4096), backend)
+
+    def step(index):
+        lw.minimum(lw.to_device(numbers((1024 + index, 1)), backend), row)  # 16 MB, and never the same size
+
+    assert growth(step, 48) < 4 << 20
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("backend", PORTABLE)
+def test_small_calls_hold_no_memory(backend):
+    assert growth(calls(backend), 4000) < 400
 
 
 def test_a_clean_exit_with_arrays_alive_and_work_queued():

@@ -10,6 +10,7 @@ from lanewise.arrays.checks import check_outputs, common_shape
 from lanewise.arrays.device_arrays import DeviceArray
 from lanewise.arrays.device_jobs import Job, as_value, find_job, is_value, store_job
 from lanewise.arrays.host import as_operand
+from lanewise.arrays.numpy_types import PYTHON_NUMBERS
 from lanewise.lang.types import Type
 from lanewise.runtimes import load
 from lanewise.runtimes.queues import Queue
@@ -27,16 +28,42 @@ def apply_on_device(call: Call) -> Any:
     shape = common_shape(call.name, arrays, given)
     if call.out or call.options:
         _check_keywords(call, job, mask)
+    if not given and 0 not in shape:
+        run = _Plain(queue, job, shape, operands)
+        if not call.options and all(type(x) in (DeviceArray, *PYTHON_NUMBERS) for x in call.operands):
+            classes = tuple(map(type, operands))
+            call.kernel.shortcuts[classes if len(classes) > 1 else classes[0]] = run.if_alike
+        return run(operands)
     outs = [
         DeviceArray.empty(queue, type_, shape) if out is None else out
         for out, type_ in zip(call.out or [None] * len(job.result_types), job.result_types, strict=True)
     ]
-    inputs = [as_value(x, type_) if is_value(x) else x for x, type_ in zip(operands, job.operand_types, strict=True)]
-    if 0 not in shape and not given:
-        job.run(queue, inputs, outs)
-    elif 0 not in shape and (not is_value(mask) or mask):
-        _fill(call, job, inputs, outs, None if is_value(mask) else mask)
+    if 0 not in shape and (not is_value(mask) or mask):
+        _fill(call, job, _inputs(job, operands), outs, None if is_value(mask) else mask)
     return outs[0] if len(outs) == 1 else tuple(outs)
+
+
+def _inputs(job: Job, operands: Sequence[Any]) -> list[Any]:
+    return [x if type(x) is DeviceArray else as_value(x, t) for x, t in zip(operands, job.operand_types, strict=True)]
+
+
+def _likeness(operands: Sequence[Any]) -> list[Any]:
+    return [(x.queue, x.type, x.shape) if type(x) is DeviceArray else None for x in operands]
+
+
+class _Plain:
+    """A call that has passed its checks and makes its own results. The next one with like operands skips the checks."""
+
+    def __init__(self, queue: Queue, job: Job, shape: tuple[int, ...], operands: Sequence[Any]) -> None:
+        self._queue, self._job, self._shape, self._likeness = queue, job, shape, _likeness(operands)
+
+    def __call__(self, operands: Sequence[Any]) -> Any:
+        results = [DeviceArray.empty(self._queue, type_, self._shape) for type_ in self._job.result_types]
+        self._job.run(self._queue, _inputs(self._job, operands), results)
+        return results[0] if len(results) == 1 else tuple(results)
+
+    def if_alike(self, *operands: Any) -> Any:
+        return self(operands) if _likeness(operands) == self._likeness else None
 
 
 def _common_queue(call: Call, arrays: Sequence[Any]) -> Queue:

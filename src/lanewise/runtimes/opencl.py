@@ -20,7 +20,7 @@ from lanewise.runtimes.devices import Buffer, Candidate, Device, Form, Launch, V
 from lanewise.targets.launches.opencl import ENTRY, Style, print_kernel
 
 _FLOAT = cl.device_fp_config
-_EXACT = _FLOAT.DENORM | _FLOAT.FMA | _FLOAT.CORRECTLY_ROUNDED_DIVIDE_SQRT
+_EXACT = _FLOAT.DENORM | _FLOAT.CORRECTLY_ROUNDED_DIVIDE_SQRT  # `fma` is exact on every device
 _GROUP = 128
 
 
@@ -99,8 +99,8 @@ class OpenCLDevice(Device):
 
     def style(self, program: Program) -> Style:
         size = max(program.working.size, 4)
-        if self.is_gpu:
-            return Style(32 // size, in_vectors=False)
+        if self.is_gpu or not self.is_exact:
+            return Style(32 // size, in_vectors=False, may_flush=not self.is_exact)
         return Style(min(max(self.device.native_vector_width_float * 4 // size, 2), 16), in_vectors=True)
 
     def compile(self, program: Program, form: Form) -> Launch:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import weakref
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,11 +22,31 @@ from lanewise.targets.launches.compute import GROUP, print_shader
 
 _USAGE = wgpu.BufferUsage
 _STAGING_BYTES = 8 << 20
+_MOST_BIND_GROUPS = 16
 _MERITS = {"DiscreteGPU": 2, "CPU": 0}
 
 
 def _round_up(count: int, step: int) -> int:
     return -(-count // step) * step
+
+
+class _BindGroups:
+    """A launch's recent ones, which take a third of a call to make. They hold their buffers, so they go with any."""
+
+    def __init__(self, device: Any, layout: Any, own: list[Buffer]) -> None:
+        self._device, self._layout, self._own = device, layout, own
+        self._groups: dict[tuple[weakref.ref[Buffer], ...], Any] = {}
+
+    def get(self, buffers: list[Buffer]) -> Any:
+        groups = self._groups
+        group = groups.get(tuple(map(weakref.ref, buffers)))
+        if group is None:
+            entries = [{"binding": place, "resource": x} for place, x in enumerate(self._own + buffers)]
+            group = self._device.create_bind_group(layout=self._layout, entries=entries)
+            if len(groups) >= _MOST_BIND_GROUPS:
+                groups.clear()
+            groups[tuple(weakref.ref(x, lambda _: groups.clear()) for x in buffers)] = group
+        return group
 
 
 class WebGPUDevice(Device):
@@ -112,6 +133,7 @@ class WebGPUDevice(Device):
         uniform = self._buffer(quads.count_numbers(form) * 16, _USAGE.UNIFORM | _USAGE.COPY_DST)
         tables = device.create_buffer_with_data(data=shader.tables or bytes(16), usage=_USAGE.STORAGE)
         most_groups = self._limits["max-compute-workgroups-per-dimension"]
+        bind_groups = _BindGroups(device, layout, [uniform, tables])
         written = b""
 
         def launch(shape: tuple[int, ...], arguments: Sequence[View | np.generic]) -> None:
@@ -120,14 +142,12 @@ class WebGPUDevice(Device):
                 written = b""
                 queue.write_buffer(uniform, 0, numbers)
                 written = numbers
-            buffers = [uniform, tables, *(x.buffer for x in arguments if isinstance(x, View))]
-            entries = [{"binding": place, "resource": buffer} for place, buffer in enumerate(buffers)]
             groups = -(-math.prod(shape) // (4 * GROUP))
             rows = -(-groups // most_groups)
             encoder = device.create_command_encoder()
             compute = encoder.begin_compute_pass()
             compute.set_pipeline(pipeline)
-            compute.set_bind_group(0, device.create_bind_group(layout=layout, entries=entries))
+            compute.set_bind_group(0, bind_groups.get([x.buffer for x in arguments if isinstance(x, View)]))
             compute.dispatch_workgroups(-(-groups // rows), rows)
             compute.end()
             queue.submit([encoder.finish()])

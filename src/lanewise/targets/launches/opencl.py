@@ -25,6 +25,7 @@ _TABLES = "__global const char *restrict tables"
 class Style(NamedTuple):
     width: int  # elements for a work item: 2, 4, 8 or 16
     in_vectors: bool  # whether it computes them as one vector, or else one by one
+    may_flush: bool = False  # subnormals; one by one only
 
 
 class _Argument(NamedTuple):
@@ -48,25 +49,26 @@ class _Argument(NamedTuple):
 
 
 def _fetch(chunks: Chunks, row: str, offset: int) -> str:
-    return (
-        f"((__global const {_SCALARS.vector(chunks.type, chunks.width)} *)(tables + {chunks.start}) + {row})[{offset}]"
-    )
+    chunk = _SCALARS.vector(chunks.type, chunks.width)
+    return f"((__global const {chunk} *)(tables + {chunks.start}) + {row})[{offset}]"
 
 
 def print_kernel(program: Program, form: Form, style: Style) -> tuple[str, bytes]:
     """The source, and what `tables` must hold."""
     arity, width = len(program.parameters), style.width
     arguments, taken = [], 1 + form.rank
-    for place, (type_, access) in enumerate(
-        zip((*program.parameters, *program.result_types), form.accesses, strict=True)
-    ):
+    types = (*program.parameters, *program.result_types)
+    for place, (type_, access) in enumerate(zip(types, form.accesses, strict=True)):
         arguments.append(_Argument(place, _SCALARS.type(Type.U8 if type_ is Type.BOOL else type_), access, taken))
         taken += 0 if access == "value" else 1 + form.rank
     operands, results = arguments[:arity], arguments[arity:]
     arrays = [x for x in arguments if x.access != "value"]
 
     tables = TableBuffer(_fetch, narrowest=8, parameters=[_TABLES])
-    source = Source(OpenCLVectors(width, program.working), Shuffles()) if style.in_vectors else Source(_SCALARS, tables)
+    if style.in_vectors:
+        source = Source(OpenCLVectors(width, program.working), Shuffles())
+    else:
+        source = Source(OpenCL(may_flush=style.may_flush), tables)
     if any(op.type is Type.F64 for op in program.ops):
         source.add("#pragma OPENCL EXTENSION cl_khr_fp64 : enable")
     returned = source.result_type("element", source.function("element", program))
