@@ -82,13 +82,13 @@ def test_only_shaders_may_flush():
     for inputs, result in [((2**-130, 1), 0), ((3 * 2**-130, 2**100), 0), ((2**-100, -(2**-30)), -0.0)]:
         assert error(product, inputs, result) > 1000
         assert error(product, inputs, result, flush=True) == 0
-    assert error(product, (2**-100, 2**-20), 0, flush=True) > 1000
+    assert error(product, (3 * 2**-100, 2**-20), 0, flush=True) > 1000
 
 
 def test_a_sample_finds_a_fault_a_few_floats_wide():
-    @lw.kernel(Facts(lambda m, x: m.exp(x), SPECIAL, [(-4, 4)]))
+    @lw.kernel(Facts(lambda m, x: x, SPECIAL, [(-4, 4)]))
     def seam(x):
-        return lw.exp(x) * (select(x < 1.2345, 1, 0) + select(x > 1.2345 + 1e-15, 1, 0))
+        return x * (select(x < 1.2345, 1, 0) + select(x > 1.2345 + 1e-15, 1, 0))
 
     verdict = Check(Subject(seam), Type.F64, points=5000).run()
     assert not verdict.passed
