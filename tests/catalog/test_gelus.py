@@ -3,6 +3,7 @@
 from functools import partial
 from math import inf, nan
 
+import mpmath
 import numpy as np
 import pytest
 import torch
@@ -41,6 +42,13 @@ def test_value_and_two_derivatives_agree_with_pytorch(name):
 def test_second_derivative_vanishes_in_the_tails(name):
     x = np.array([-inf, -1e30, 1e30, inf], np.float32)
     assert list(lw.grad(lw.grad(getattr(lw, name)))(x)) == [0, 0, 0, 0]
+
+
+def test_the_tail_is_right_at_the_far_end_of_a_shortened_piece():
+    x = np.linspace(-9.8437, -9.83, 500)
+    with mpmath.workdps(30):
+        errors = [abs(y - point * mpmath.ncdf(point)) / np.spacing(-y) for point, y in zip(x, lw.gelu(x), strict=True)]
+    assert max(errors) < 1.6
 
 
 def test_approximate_picks_the_form():

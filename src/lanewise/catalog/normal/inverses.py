@@ -1,8 +1,8 @@
 """The inverses of erf, erfc and the normal distribution function.
 
 Each is, but for a sign and a factor, the y ≥ 0 with erfc(y) = q, or erf(y) = a = 1 - q. y is fitted as a function
-of q, with a piece for each octave, so that no logarithm is needed. Only below the last octave is it fitted as
-a function of -log(q).
+of q, with a piece or two for each octave, so that no logarithm is needed. Only below the last octave is it fitted
+as a function of -log(q).
 
 The slope is √π/2·exp(y²), but the rounding of y would show hundreds of times over in that. So q times the slope
 is fitted in the same way as y.
@@ -12,6 +12,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
@@ -71,14 +72,16 @@ def _true_ndtri(m: Real, p: Real) -> Real:
 
 @dataclass(frozen=True)
 class _OctavesToOne(Octaves):
-    """The octave below 1 is measured from 1, where y is 0, and serves for 1 itself too."""
+    """The piece below 1 is measured from 1, where y is 0, and serves for 1 itself too."""
 
     def pieces(self, type_: Type) -> list[Piece]:
-        last = Piece(_HALF, Fraction(1), Fraction(1))
-        return [piece if piece.low < _HALF else last for piece in super().pieces(type_)]
+        last = Piece(1 - _HALF / self.per_octave, Fraction(1), Fraction(1))
+        return [piece if piece.high < 1 else last for piece in super().pieces(type_)]
 
 
-_NEAR = _OctavesToOne(16, per_octave=1, start=2.0**-15)
+_LEAST_NEAR = 2.0**-15
+_NEAR32 = _OctavesToOne(16, per_octave=1, start=_LEAST_NEAR)
+_NEAR64 = _OctavesToOne(32, per_octave=2, start=_LEAST_NEAR)  # 16 longer rows would hold a GPU up
 _FAR32, _FAR64 = Octaves(8, per_octave=2, start=8), Octaves(16, per_octave=2, start=8)
 
 
@@ -100,27 +103,30 @@ class _Area(NamedTuple):
 class _OfRoot:
     """A function `of(m, y, q)`. `float32` and `float64` are its degrees by q, and by -log(q)."""
 
-    def __init__(self, name: str, of: Exact, *, float32: tuple[int, int], float64: tuple[int, int]) -> None:
+    def __init__(
+        self, name: str, of: Exact, *, float32: tuple[int, int], float64: tuple[int, int], short_terms: int = 0
+    ) -> None:
         def near(m: Real, q: Real) -> Real:
             return of(m, _true_root(m, 1 - q, q), q)
 
         def far(m: Real, minus_log: Real) -> Real:
             return near(m, m.exp(-minus_log))
 
-        self._near = Tangents(f"{name}_near", near, float32=Fit(_NEAR, float32[0]), float64=Fit(_NEAR, float64[0]))
-        self._far = Tangents(f"{name}_far", far, float32=Fit(_FAR32, float32[1]), float64=Fit(_FAR64, float64[1]))
+        pieces = partial(Tangents, short_terms=short_terms)
+        self._near = pieces(f"{name}_near", near, float32=Fit(_NEAR32, float32[0]), float64=Fit(_NEAR64, float64[0]))
+        self._far = pieces(f"{name}_far", far, float32=Fit(_FAR32, float32[1]), float64=Fit(_FAR64, float64[1]))
 
     def __call__(self, area: _Area, *, at_end: Operand) -> Float:
         q = area.q
         logarithm = log_pair(*lift_subnormal(q))
         far = self._far(-logarithm.hi, lambda point: -logarithm.hi - point - logarithm.lo).rounded()
         beyond = select(q > 0, far, select(q == 0, at_end, math.nan))
-        return rarely(q < _NEAR.start, beyond, self._near(q, area.distance).rounded())
+        return rarely(q < _LEAST_NEAR, beyond, self._near(q, area.distance).rounded())
 
 
-_ROOT = _OfRoot("erfinv", lambda m, y, q: y * _LIFT, float32=(9, 6), float64=(20, 14))
-_DEVIATE = _OfRoot("ndtri", lambda m, y, q: m.sqrt(2) * y * _LIFT, float32=(9, 6), float64=(20, 14))
-_SLOPE_TIMES_Q = _OfRoot("erfinv_slope", lambda m, y, q: q / true_erf_slope(m, y), float32=(9, 7), float64=(20, 16))
+_ROOT = _OfRoot("erfinv", lambda m, y, q: y * _LIFT, float32=(9, 6), float64=(15, 14), short_terms=3)
+_DEVIATE = _OfRoot("ndtri", lambda m, y, q: m.sqrt(2) * y * _LIFT, float32=(9, 6), float64=(15, 14), short_terms=3)
+_SLOPE_TIMES_Q = _OfRoot("erfinv_slope", lambda m, y, q: q / true_erf_slope(m, y), float32=(9, 7), float64=(15, 16))
 
 
 def _signed(root: _OfRoot, area: _Area, sign_of: Float) -> Float:
@@ -133,6 +139,7 @@ def _slope(area: _Area, times: Operand = 1) -> Float:
 
 @kernel(derivative=lambda x: 2 * erfinv(x) * erfinv_slope(x) ** 2)
 def erfinv_slope(x: Float) -> Float:
+    """√π/2·exp(erfinv(x)²)."""
     return _slope(_Area.of_erf(x))
 
 
@@ -153,6 +160,7 @@ def erfinv(x: Float) -> Float:
 
 @kernel(derivative=lambda x: 2 * erfcinv(x) * erfcinv_slope(x) ** 2)
 def erfcinv_slope(x: Float) -> Float:
+    """-√π/2·exp(erfcinv(x)²)."""
     return -_slope(_Area.of_erfc(x))
 
 
@@ -167,6 +175,7 @@ def erfcinv(x: Float) -> Float:
 
 @kernel(derivative=lambda p: ndtri(p) * ndtri_slope(p) ** 2)
 def ndtri_slope(p: Float) -> Float:
+    """1/φ(ndtri(p))."""
     return _slope(_Area.of_erfc(p + p), times=2 * ROOT_TWO)
 
 

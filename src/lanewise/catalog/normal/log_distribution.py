@@ -31,7 +31,11 @@ def _true_slope(m: Real, x: Real) -> Real:
 
 _ABOVE = Tail("log_ndtr_above", lambda m, x: -_true_log_ndtr(m, x), float32=5, float64=11)
 _BELOW = Tangents(
-    "log_ndtr_below", lambda m, a: _true_log_ndtr(m, -a), float32=Fit(WIDENING, 5), float64=Fit(WIDENING, 12)
+    "log_ndtr_below",
+    lambda m, a: _true_log_ndtr(m, -a),
+    float32=Fit(WIDENING, 5),
+    float64=Fit(WIDENING, 12),
+    short_terms=3,
 )
 _FAR_BELOW = Polynomial(
     "log_ndtr_far_below",

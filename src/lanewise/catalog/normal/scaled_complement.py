@@ -55,7 +55,7 @@ def _true_slope(m: Real, x: Real) -> Real:
     return 2 * _true_excess(m, x) / m.sqrt(m.const_pi())
 
 
-_NEAR = Tangents("erfcx_near", true_erfcx, float32=Fit(WIDENING, 6), float64=Fit(WIDENING, 14))
+_NEAR = Tangents("erfcx_near", true_erfcx, float32=Fit(WIDENING, 6), float64=Fit(WIDENING, 14), short_terms=3)
 _FAR = Polynomial(
     "erfcx_far", lambda m, v: _true_excess(m, m.rec_sqrt(v)) / v, FAR, size=lambda m, v: 1 / v, float32=2, float64=5
 )

@@ -47,7 +47,8 @@ def step_shifter(type_: Type) -> int:
 
 def _row(fit: Fitter, logarithm: Callable[[Real], Real], piece: Piece, degree: int) -> list[Real]:
     """c, n plus the shifter, p, b, and P's coefficients."""
-    low, centre, high = map(fit.real, piece)
+    low, high = fit.real(piece.low), fit.real(piece.high)
+    centre = (low + high) / 2 if low else low  # far from 0, the distance of a small a would be inexact
     steps, nudge = steps_per_octave(fit.type), fit.real(2) ** -40
 
     def slope(a: Real) -> Real:
@@ -57,7 +58,7 @@ def _row(fit: Fitter, logarithm: Callable[[Real], Real], piece: Piece, degree: i
     fall = logarithm((low + high) / 2) - (logarithm(low) + logarithm(high)) / 2
     whole = fit.m.rint((logarithm(centre) - fall / 2) * steps) / steps
     near = centre + (whole + fall / 2 - logarithm(centre)) / slope(centre)
-    point = roundest(fit, slope, near, (high - low) / 4096)
+    point = roundest(fit, slope, near, (high - low) / 4096, fit.round)
     curve = fit.polynomial(
         lambda t: logarithm(point + t) - whole, (low - point, high - point), degree, size=lambda _: 1 / fit.m.log(2)
     )
@@ -92,6 +93,7 @@ def _growth(m: Real, r: Real) -> Real:
 
 
 _growth_curve = partial(Polynomial, of=_growth, size=lambda m, r: 1 / r)
+# r is up to half a step, plus half the fall of a piece.
 _NEAR_GROWTH = _growth_curve("near_tail_growth", on=(-0.1, 0.1), float32=3, float64=7)
 _FAR_GROWTH = _growth_curve("far_tail_growth", on=(-0.125, 0.125), float32=4, float64=7)
 

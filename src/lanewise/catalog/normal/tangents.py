@@ -28,14 +28,11 @@ def sampled(fit: Fitter, of: Exact) -> Callable[[Real], Real]:
     return f
 
 
-def roundest(fit: Fitter, f: Callable[[Real], Real], near: Real, within: Real) -> Real:
-    """A float at which f is within about 1/64 ULP of a float. It is `accurate_point` for a slow f.
-
-    Below 1, its distance from 1 is a float too.
-    """
-    grid = 2 << fit.type.fraction_bits
-    offsets = (within * (2 * step / _CANDIDATES - 1) for step in range(_CANDIDATES))
-    points = [fit.round(fit.m.rint((near + offset) * grid) / grid) for offset in offsets]
+def roundest(
+    fit: Fitter, f: Callable[[Real], Real], near: Real, within: Real, rounding: Callable[[Real], Real]
+) -> Real:
+    """A rounded point at which f is within about 1/64 ULP of a float. It is `accurate_point` for a slow f."""
+    points = [rounding(near + within * (2 * step / _CANDIDATES - 1)) for step in range(_CANDIDATES)]
     return min(points, key=lambda point: abs(fit.round(value := f(point)) / value - 1))
 
 
@@ -56,24 +53,49 @@ WIDENING = _OctavesFromZero(16, per_octave=4, start=1)
 WIDENING_END = 14.9
 
 
-def _row(fit: Fitter, f: Callable[[Real], Real], piece: Piece, degree: int) -> list[Real]:
+def _row(fit: Fitter, f: Callable[[Real], Real], piece: Piece, degree: int, short_terms: int) -> list[Real]:
     """c, f₀, f₁ and P's coefficients. A centre at an end of its piece is taken as it is."""
     low, centre, high = map(fit.real, piece)
-    point = centre if centre in (low, high) else roundest(fit, f, centre, (high - low) / 19)
-    start, on, powers = fit.round(f(point)), (low - point, high - point), range(1, degree + 1)
-    curve = fit.polynomial(lambda t: f(point + t) - start, on, powers, size=lambda t: f(point + t), paired=1)
+    grid = 2 << fit.type.fraction_bits
+
+    def short(number: Real) -> Real:
+        """One that fits the upper word of a float64."""
+        return fit.round(fit.m.mpfr(number, fit.by_type(float32=24, float64=21)))
+
+    def short_point(number: Real) -> Real:
+        """Its distance from 1 is exact too."""
+        return short(fit.m.rint(number * grid) / grid)
+
+    def pair(number: Real) -> Real:
+        return fit.round(number) + short(number - fit.round(number))
+
+    point = centre if centre in (low, high) else roundest(fit, f, centre, (high - low) / 19, short_point)
+    start = fit.round(f(point))
+    curve = fit.polynomial(
+        lambda t: f(point + t) - start,
+        on=(low - point, high - point),
+        powers=range(1, degree + 1),
+        size=lambda t: f(point + t),
+        paired=1,
+        rounding=[pair, *[fit.round] * (degree - 1 - short_terms), *[short] * short_terms],
+    )
     return [point, start, *curve]
 
 
 class Tangents:
-    """`of` as hi + lo, where lo may be a few per cent of hi. The caller keeps x within the pieces."""
+    """`of` as hi + lo, where lo may be a few per cent of hi. The caller keeps x within the pieces.
 
-    def __init__(self, name: str, of: Exact, *, float32: Fit[Octaves], float64: Fit[Octaves]) -> None:
+    The `short_terms` highest coefficients get 21 bits, which saves a GPU half of their reading in float64.
+    """
+
+    def __init__(
+        self, name: str, of: Exact, *, float32: Fit[Octaves], float64: Fit[Octaves], short_terms: int = 0
+    ) -> None:
         self._fits = {"float32": float32, "float64": float64}
 
         def recipe(fit: Fitter) -> Rows:
             layout, degree = fit.by_type(**self._fits)
-            return [_row(fit, sampled(fit, of), piece, degree) for piece in layout.pieces(fit.type)]
+            return [_row(fit, sampled(fit, of), piece, degree, short_terms) for piece in layout.pieces(fit.type)]
 
         self._table = Fitted(name, recipe, of)
 
