@@ -32,3 +32,9 @@ def input_sets(name: str, dtype: Any, size: int, seed: int = 0) -> dict[str, lis
         return (generator.standard_normal(size) if span == NORMAL else generator.uniform(*span, size)).astype(dtype)
 
     return {" ".join(map(str, spans)): list(map(draw, spans)) for spans in spans_of(name)}
+
+
+def untuned_inputs(name: str, size: int, seed: int) -> list[np.ndarray]:
+    """In float64, from a lopsided bell over the usual range, which no kernel was tuned on."""
+    generator, usual = np.random.default_rng(seed), lw.functions()[name].definition.facts.usual
+    return [np.resize(low + (high - low) * generator.beta(2, 3, min(size, 1 << 20)), size) for low, high in usual]

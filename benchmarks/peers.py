@@ -79,7 +79,8 @@ def _scipy(name: str, inputs: Sequence[np.ndarray]) -> Ready:
 
 
 def _torch(name: str, inputs: Sequence[np.ndarray]) -> Ready:
-    return (function := torch_function(name)) and functools.partial(function, *map(torch.from_numpy, inputs))
+    tensors = [torch.from_numpy(x.view(f"i{x.itemsize}")).view(getattr(torch, x.dtype.name)) for x in inputs]
+    return (function := torch_function(name)) and functools.partial(function, *tensors)
 
 
 def _jax(name: str, inputs: Sequence[np.ndarray]) -> Ready:
@@ -144,7 +145,7 @@ def _mkl_library() -> ctypes.CDLL | None:
 def _mkl(name: str, inputs: Sequence[np.ndarray]) -> Ready:
     first = inputs[0]
     symbol = f"v{'sd'[first.itemsize // 8]}{_MKL_NAMES.get(name, name.capitalize())}"
-    if not (function := getattr(_mkl_library(), symbol, None)):
+    if first.itemsize < 4 or not (function := getattr(_mkl_library(), symbol, None)):
         return None
     out = np.empty_like(first)  # it is spared the allocation, which ctypes would make dear
     pointers = [ctypes.c_void_p(x.ctypes.data) for x in (*inputs, out)]
