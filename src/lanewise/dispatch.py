@@ -17,7 +17,7 @@ from lanewise.lang.facts import Facts
 from lanewise.lang.values import Value
 from lanewise.shortcuts import call_signature, make_call
 
-_UFUNC_KEYWORDS = frozenset({"where", "dtype", "casting", "order", "subok"})
+_KEYWORDS = ("backend", "where", "dtype", "casting", "order", "subok")
 
 Choices: TypeAlias = Mapping[str, "Kernel | None"]
 
@@ -92,8 +92,8 @@ class Kernel:
                     raise ValueError(f"{self.__name__}: {keyword} is one of {list(choices)}, not {choice!r}")
                 if (variant := choices[choice]) is not None:
                     return variant(*operands, out=out, **options)
-            if unknown := options.keys() - _UFUNC_KEYWORDS - {"backend"}:
-                raise TypeError(f"{self.__name__}() got an unexpected keyword argument {min(unknown)!r}")
+            if unknown := [keyword for keyword in options if keyword not in _KEYWORDS]:
+                raise TypeError(f"{self.__name__}() got an unexpected keyword argument {unknown[0]!r}")
         if any(isinstance(operand, Value) for operand in operands):
             if out is not None or options:
                 raise TypeError(f"inside a kernel, {self.__name__} takes only its operands")

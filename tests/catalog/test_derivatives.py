@@ -10,10 +10,16 @@ import torch
 import lanewise as lw
 from lanewise.names import built_in_names, find
 
-pytestmark = pytest.mark.parametrize("name", built_in_names())
+each_function = pytest.mark.parametrize("name", built_in_names())
 
 STEP = 1e-6
 KINKS = [-3.0, -1.0, -0.0, 0.0, 1.0, 3.0, 6.0]
+TWINS = {
+    name: getattr(home, name)
+    for home in (torch.special, torch, torch.nn.functional)
+    for name in built_in_names()
+    if hasattr(home, name) and name not in ("isfinite", "isinf", "isnan")
+}
 TAILS = [sign * size for sign in (1, -1) for size in (50.25, 800.25, 1e10 + 0.25)]
 
 
@@ -49,6 +55,7 @@ def assert_is_slope(derivative, function, operands, position):
     assert not wrong.any(), f"{derivative.__name__} is wrong at {[x[wrong][0] for x in operands]}"
 
 
+@each_function
 def test_derivatives_match_differences(name):
     kernel, generator = find(name), np.random.default_rng(0)
     ranges = kernel.definition.facts.usual
@@ -61,12 +68,14 @@ def test_derivatives_match_differences(name):
             assert_is_slope(lw.grad(lw.grad(kernel, first), second), lw.grad(kernel, first), operands, second)
 
 
+@each_function
 def test_grad_is_the_functions_own_rule(name):
     kernel = find(name)
     for position in positions(kernel):
         assert kernel.definition.slope(position) in (None, lw.grad(kernel, position).definition)
 
 
+@each_function
 def test_second_derivatives_are_numbers_in_the_tails(name):
     kernel = find(name)
     operands, position = with_defaults(kernel, grid(kernel, TAILS)), positions(kernel)[0]
@@ -76,14 +85,13 @@ def test_second_derivatives_are_numbers_in_the_tails(name):
     assert not false_nan.any(), f"NaN at {[x[false_nan] for x in operands]}"
 
 
+@pytest.mark.parametrize("name", TWINS)
 def test_kinks_and_ties_are_pytorchs(name):
     kernel = find(name)
-    twin = next((getattr(home, name) for home in (torch.nn.functional, torch) if hasattr(home, name)), None)
     operands = grid(kernel, KINKS)
     tensors = [torch.tensor(x, requires_grad=True) for x in operands]
     given = [x != 0 if place in kernel.definition.conditions else x for place, x in enumerate(tensors)]
-    if twin is None or not (result := twin(*given)).requires_grad:
-        pytest.skip("PyTorch has no derivative of this function")
+    result = TWINS[name](*given)
     for position, wanted in enumerate(torch.autograd.grad(result.sum(), tensors, materialize_grads=True)):
         kept = (wanted.isfinite() & result.isfinite()).numpy()
         np.testing.assert_allclose(lw.grad(kernel, position)(*operands)[kept], wanted[kept], rtol=1e-7, atol=1e-12)

@@ -239,7 +239,7 @@ def test_a_distributed_tensor_is_not_read_as_memory():
 
     torch.distributed.init_process_group("fake", rank=0, world_size=2, store=FakeStore())
     try:
-        with pytest.raises(NotImplementedError, match="lanewise"):
+        with pytest.raises(RuntimeError, match="lanewise"):
             lw.erf(DTensor.from_local(sample(3), DeviceMesh("cpu", [0, 1]), [Partial()]))
     finally:
         torch.distributed.destroy_process_group()
