@@ -68,7 +68,9 @@ def _over(x: Float, bottom: Float, ratio: Float) -> Float:
     return select((x == 0) & (bottom == 0), 0, select(x == 0, ratio + 0, ratio))
 
 
+@kernel(derivative=[lambda x, y: 1 / (1 + y), lambda x, y: select(x == 0, 0, -_xlog1py_by_y(x, y) / (1 + y))])
 def _xlog1py_by_y(x: Float, y: Float) -> Float:
+    """x/(1 + y). Near the largest number, the rounding of 1 + y must not decide about overflow."""
     ratio = x / (1 + y)
     precise = quotient(x * 0.25, one_plus(y)).rounded() * 4
     is_close = _is_finite(x * 0.5 / (1 + y)) & (abs(y) < 1)
@@ -77,7 +79,10 @@ def _xlog1py_by_y(x: Float, y: Float) -> Float:
 
 @kernel(
     _facts("log1p", pole=-1, usual=(-0.9, 10)),
-    derivative=[lambda x, y: _unless_nan(x, select((x == 0) & (y <= -1), 0, log1p(y))), _xlog1py_by_y],
+    derivative=[
+        lambda x, y: _unless_nan(x, select((x == 0) & (y <= -1), 0, log1p(y))),
+        lambda x, y: _xlog1py_by_y(x, y),
+    ],
 )
 def xlog1py(x: Float, y: Float) -> Float:
     """x·log(1 + y), and 0 where x is 0 unless y is NaN."""

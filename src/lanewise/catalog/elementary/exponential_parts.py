@@ -105,11 +105,6 @@ class Exponential(NamedTuple):
         return mad(self.power, self.excess, self.power)
 
     @property
-    def mantissa_pair(self) -> Pair:
-        """The same within 0.15 ULP, and far from normalised."""
-        return Pair(self.power, self.power * self.excess)
-
-    @property
     def scaled(self) -> tuple[Float, Float]:
         """2^exponent·power, which must be a normal number, and `excess`."""
         type_, (_, _, less_j, error) = self.rest.type, exp_steps.row(self.steps.low_bits)
@@ -157,10 +152,9 @@ def exp_parts(x: Float | Pair, octaves: int = 0) -> Exponential:
     return Exponential(steps, rest, polynomial(rest, exp_curves.constants(rest, 0)))
 
 
-def exp2_parts(x: Float | Pair) -> Exponential:
-    """2ˣ, for |x| up to 250 in float32 and 2040 in float64. A pair need not be normalised."""
-    whole = x.rounded() if isinstance(x, Pair) else x
-    step = Fraction(1, steps_per_octave(whole.type))
-    steps = nearest(whole, 1 / step)
-    rest = mad(steps.value, -step, x.hi) + x.lo if isinstance(x, Pair) else mad(steps.value, -step, x)
+def exp2_parts(x: Float) -> Exponential:
+    """2ˣ, for |x| up to 250 in float32 and 2040 in float64."""
+    step = Fraction(1, steps_per_octave(x.type))
+    steps = nearest(x, 1 / step)
+    rest = mad(steps.value, -step, x)
     return Exponential(steps, rest, polynomial(rest, exp_curves.constants(rest, 1)))

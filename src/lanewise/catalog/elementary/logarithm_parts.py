@@ -199,7 +199,7 @@ def precise_log_pair(x: Float | Pair, octaves: Float | None = None) -> Pair:
 
 
 def finest_log_pair(x: Float, octaves: Float | None = None) -> Pair:
-    """`precise_log_pair` without the roundings of its cubic term, for about two bits more."""
+    """`precise_log_pair` without the roundings of its cubic term, for a few bits more."""
     reduced = reduce_for_log(x, octaves)
     r, (hi, lo) = reduced.rest, _up_to_square(reduced)
     third, *others = precise_log_curve.constants(r)

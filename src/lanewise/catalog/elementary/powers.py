@@ -9,6 +9,7 @@ number a finer logarithm makes that so for every base, so that a result overflow
 import math
 from typing import Any
 
+from lanewise.catalog.elementary.entropies import xlogy
 from lanewise.catalog.elementary.exponential_parts import exp_parts, plain_octaves
 from lanewise.catalog.elementary.exponentials import full_value
 from lanewise.catalog.elementary.logarithm_parts import finest_log_pair, precise_log_pair
@@ -80,7 +81,8 @@ def _times_power(factor: Pair, x: Float, y: Pair) -> Float:
 
 
 def _mixed_slope(x: Float, y: Float) -> Float:
-    return pow(x, y - 1) + select(y == 0, 0, y * _slope_by_exponent(x, y - 1))
+    power = pow(x, y - 1)
+    return select(power == 0, 0, power * (1 + xlogy(y, x)))
 
 
 @kernel(derivative=[lambda x, y: select((y == 0) | (y == 1), 0, y * _slope_by_base(x, y - 1)), _mixed_slope])
@@ -89,7 +91,7 @@ def _slope_by_base(x: Float, y: Float) -> Float:
     size = _times_power(Pair(y, y.like(0)), x, exact_sum(y, -1))
     # A tiny y would lose bits in the product, but then |x|^y is 1.
     size = select(abs(y) < 2.0 ** -plain_octaves(y.type), y / abs(x), size)
-    is_even = (trunc(y * 0.5) == y * 0.5) & (abs(y) <= y.type.largest) & (trunc(y) == y)
+    is_even = (trunc(y) == y) & ~_is_odd(y) & (abs(y) <= y.type.largest)
     return select(is_nan(x) | is_nan(y), math.nan, select(y == 0, 0, _for_any_base(size, x, y, is_even)))
 
 

@@ -2,7 +2,7 @@
 
 rsqrt and cbrt need no division and no square root. A float's bits are nearly linear in its logarithm, so scaling
 them gives a guess y at x^(-1/k) within 4%. A polynomial in x·yᵏ - 1 mends that to half the type's
-precision, and a Newton step from an exact residual gives the rest. The cube root is x·y².
+precision, and one more step, from an exact residual, gives the rest. The cube root is x·y².
 """
 
 import math
