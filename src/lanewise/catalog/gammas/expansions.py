@@ -1,14 +1,16 @@
 """Piecewise polynomials whose values come as hi + lo.
 
-A row holds a point and the coefficients about it: the value as hi and lo, then the slope, which the choice of the
-point makes all but a float. The last two steps of Horner's rule keep their rounding errors, so what is lost is the
-rounding of the quadratic term. Next to a root the point is the float nearest to the root, and the error stays small
-beside the value.
+A row holds a point and the coefficients about it. The point is chosen so that the value and the slope there are all
+but floats, or else it is a root, so that the error stays small beside the value. The last two steps of Horner's rule
+keep their rounding errors, and what is lost is the rounding of the quadratic term.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
 
 from lanewise.lang import (
     Even,
@@ -41,33 +43,45 @@ class OctavesFromZero(Octaves):
         return super().index(x + self.start)
 
 
-def fit_about_root(
-    fit: Fitter, f: Callable[[Real], Real], on: tuple[Real, Real], degree: int, size: Callable[[Real], Real]
-) -> list[Real]:
-    """The coefficients for an f that is all but 0 at 0. Its value there goes in the lo part."""
-    value = f(fit.real(0))
-    return [0, value, *fit.polynomial(lambda t: f(t) - value, on, range(1, degree + 1), size=size)]
+def _accurate_point(fit: Fitter, f: Callable[[Real], Real], near: Real, weight: Real) -> Real:
+    """The float about `near` where rounding takes least from f and from `weight` times its slope."""
 
+    def spacing(x: Real) -> Real:
+        return fit.m.exp2(fit.m.get_exp(x) - 1 - fit.type.fraction_bits)
 
-def _point_with_round_slope(fit: Fitter, f: Callable[[Real], Real], near: Real) -> Real:
-    step = fit.real(2**-40)
-    below, here, above = (f(near + side * step) for side in (-1, 0, 1))
-    slope, bend = (above - below) / (2 * step), (above - 2 * here + below) / step**2
-    return fit.accurate_point(lambda x: slope + bend * (x - near), near, near * 2 ** (7 - fit.type.fraction_bits))
+    h, step, reach = fit.real(2**-40), spacing(near), fit.by_type(float32=2**15, float64=2**17)
+    steps = np.arange(-reach, reach, dtype=float)
+    samples = {k: f(near + k * h / 2) for k in range(-4, 5)}
+    taylor = [
+        sum((-1) ** k * math.comb(n, k) * samples[n - 2 * k] for k in range(n + 1)) / (math.factorial(n) * h**n)
+        for n in range(5)
+    ]
+
+    def rounding_errors(terms: Sequence[Real]) -> NDArray[np.float64]:
+        unit = spacing(terms[0])
+        in_units = [float(term * step**power / unit) for power, term in enumerate(terms)]
+        values = np.polyval([*in_units[:0:-1], float(fit.m.frac(terms[0] / unit))], steps)
+        return abs(values - np.rint(values)) * float(unit)
+
+    slope = [power * term for power, term in enumerate(taylor)][1:]
+    return near + step * int(steps[np.argmin(rounding_errors(taylor) + float(weight) * rounding_errors(slope))])
 
 
 def paired_polynomial(t: Float, coefficients: Sequence[Float]) -> Pair:
     """Each of the two steps must stay within a factor of two of its coefficient, unless that is 0."""
-    value, value_lo, slope, *rest = coefficients
+    value, slope, *rest = coefficients
     curve = polynomial(t, rest)
     chord = mad(t, curve, slope)
     chord_lo = mad(t, curve, slope - chord)
     hi = mad(t, chord, value)
-    return Pair(hi, fma(t, chord, value - hi) + mad(t, chord_lo, value_lo))
+    return Pair(hi, mad(t, chord_lo, fma(t, chord, value - hi)))
 
 
 class Expansions:
-    """`of(m, x)`, with the least error relative to `size(m, x)`, or else to itself. The caller keeps x in range."""
+    """`of(m, x)`, with the least error relative to `size(m, x)`, or else to itself. The caller keeps x in range.
+
+    `roots` gives floats. If the function is not quite 0 at the first, the table falls short by that much everywhere.
+    """
 
     def __init__(
         self,
@@ -81,19 +95,23 @@ class Expansions:
     ) -> None:
         self._fits = {"float32": float32, "float64": float64}
 
-        def row(fit: Fitter, piece: Piece, degree: int, points: Sequence[Real]) -> list[Real]:
-            low, centre, high = map(fit.real, piece)
-            near = [fit.round(root) for root in points if abs(root - centre) < 0.75 * (high - low)]
-            point = near[0] if near else _point_with_round_slope(fit, partial(of, fit.m), centre)
-            f, weight = (partial(lambda g, t: g(fit.m, point + t), g) for g in (of, size or of))
-            on = (low - point, high - point)
-            if near:
-                return [point, *fit_about_root(fit, f, on, degree, weight)]
-            return [point, *fit.polynomial(f, on, degree, size=size and weight, paired=1)]
+        def row(fit: Fitter, piece: Piece, degree: int, zeros: Sequence[Real]) -> list[Real]:
+            def f(x: Real) -> Real:
+                return of(fit.m, x) - shortfall
+
+            low, high = fit.real(piece.low), fit.real(piece.high)
+            centre = (low + high) / 2
+            shortfall = of(fit.m, zeros[0]) if zeros else 0
+            near = [zero for zero in zeros if abs(zero - centre) < 0.75 * (high - low)]
+            # The higher powers make up for all but 1/degree of an error in the slope.
+            point = near[0] if near else _accurate_point(fit, f, centre, (high - low) / (2 * degree))
+            value, on, powers = fit.round(f(point)), (low - point, high - point), range(1, degree + 1)
+            weight = (lambda t: size(fit.m, point + t)) if size else (lambda t: f(point + t))
+            return [point, value, *fit.polynomial(lambda t: f(point + t) - value, on, powers, size=weight)]
 
         def recipe(fit: Fitter) -> Rows:
-            (layout, degree), points = fit.by_type(**self._fits), roots(fit)
-            return [row(fit, piece, degree, points) for piece in layout.pieces(fit.type)]
+            (layout, degree), zeros = fit.by_type(**self._fits), list(map(fit.real, roots(fit)))
+            return [row(fit, piece, degree, zeros) for piece in layout.pieces(fit.type)]
 
         self.table = Fitted(name, recipe, of)
 

@@ -12,7 +12,7 @@ from fractions import Fraction
 from lanewise.catalog.elementary.logarithm_parts import log_pair
 from lanewise.catalog.elementary.scaling import lift_subnormal
 from lanewise.catalog.exact import rounding
-from lanewise.catalog.gammas.expansions import Expansions, fit_about_root, paired_polynomial
+from lanewise.catalog.gammas.expansions import Expansions, paired_polynomial
 from lanewise.catalog.gammas.polygammas import OCTAVES, SERIES_FROM, digamma
 from lanewise.catalog.gammas.reflection import Mirrored, Sine, is_at_pole, is_negligible
 from lanewise.catalog.gammas.true_values import log_gamma, polygamma_series, root_near
@@ -45,9 +45,9 @@ _PIECES = Expansions(
     "lgamma_pieces",
     lambda m, x: log_gamma(m, x),
     roots=lambda fit: (1, 2),
-    # The reflection needs a small absolute error as long as it has roots.
-    size=lambda m, x: min(abs(log_gamma(m, x)), max(0.125, x - 18)),
-    float32=Fit(OCTAVES, degree=7),
+    # The relative error matters beside the roots, and the absolute error where the reflection cancels.
+    size=lambda m, x: min(abs(log_gamma(m, x)), x / 14),
+    float32=Fit(OCTAVES, degree=6),
     float64=Fit(OCTAVES, degree=13),
 )
 _NEAR_ROOT = 1 / 16
@@ -56,25 +56,33 @@ _FIRST_ROOT = 4  # a root is numbered by the whole part of 2·|x|
 
 @table
 def lgamma_roots(fit: Fitter) -> Rows:
-    """For each negative root: the nearest float, a scale for the distance, the slope's lost share, the coefficients."""
+    """For each negative root: the nearest float, a scale for the distance from it, the share of the slope that
+    rounding takes, and the coefficients.
+    """
     m, (count, degree) = fit.m, fit.by_type(float32=(16, 7), float64=(32, 14))
 
     def row(number: int) -> list[Real]:
         pole, side = (number + 1) // 2, 1 if number % 2 else -1
 
-        def where_it_is(value: float) -> Real:
+        def where_it_is(level: float) -> Real:
             start = -pole + side * min(0.4, 1 / m.factorial(pole))
-            return root_near(start, lambda x: log_gamma(m, x) - value, m.digamma)
+            return root_near(start, lambda x: log_gamma(m, x) - level, m.digamma)
 
         point = fit.round(where_it_is(0))
-        if abs(log_gamma(m, point)) > 2 * _NEAR_ROOT:  # no float is near it
-            return [0] * (degree + 5)
+        value = log_gamma(m, point)
+        if abs(value) > 2 * _NEAR_ROOT:  # no float is near it
+            return [0] * (degree + 4)
         stretch = m.exp2(-m.get_exp(point + pole))  # or the coefficients would overflow
         slope = m.digamma(point) / stretch
         share = slope / fit.round(slope) - 1
-        low, high = sorted((where_it_is(end * 1.01 * _NEAR_ROOT) - point) * stretch for end in (-1, 1))
-        f = lambda t: log_gamma(m, point + t / stretch) / (1 + share)  # noqa: E731
-        return [point, stretch, share, *fit_about_root(fit, f, (min(low, 0), max(high, 0)), degree, lambda t: t)]
+        ends = [0, *((where_it_is(end * 1.01 * _NEAR_ROOT) - point) * stretch for end in (-1, 1))]
+        coefficients = fit.polynomial(
+            lambda t: (log_gamma(m, point + t / stretch) - value) / (1 + share),
+            on=(min(ends), max(ends)),
+            powers=range(1, degree + 1),
+            size=lambda t: t,
+        )
+        return [point, stretch, share, value, *coefficients]
 
     return [row(number) for number in range(_FIRST_ROOT, _FIRST_ROOT + count)]
 
@@ -82,9 +90,9 @@ def lgamma_roots(fit: Fitter) -> Rows:
 def _near_root(x: Float) -> Float:
     # The first root's neighbourhood reaches a little past -2½.
     index = nearest(select(x > -2.6, _FIRST_ROOT, rounding.floor(-2 * x)), bias=-_FIRST_ROOT).low_bits
-    point, stretch, share, *coefficients = lgamma_roots.row(index)
-    hi, lo = paired_polynomial((x - point) * stretch, coefficients)
-    return hi + mad(hi + lo, share, lo)
+    point, stretch, share, value, *coefficients = lgamma_roots.row(index)
+    hi, lo = paired_polynomial((x - point) * stretch, [x.like(0), *coefficients])
+    return hi + (mad(hi, share, lo) + value)
 
 
 def _stirling(a: Float, plus: Float) -> Pair:
@@ -104,9 +112,9 @@ def _reflected(x: Float, mirrored: Pair) -> Float:
     log_arch = log_pair(arch)
     hi, lo = ordered_sum(log_arch.hi, excess.hi)
     value = (-mirrored - Pair(hi, lo + (log_arch.lo + excess.lo))).rounded()
-    value = rarely(abs(value) < _NEAR_ROOT, _near_root(x), value)
     at_pole = select(is_at_pole(x), math.inf, -log_pair(*lift_subnormal(abs(x))).rounded())
-    return rarely(is_negligible(arch.hi), at_pole, value)
+    is_by_pole = is_negligible(arch.hi)
+    return rarely(is_by_pole | (abs(value) < _NEAR_ROOT), rarely(is_by_pole, at_pole, _near_root(x)), value)
 
 
 @kernel(

@@ -19,11 +19,13 @@ from lanewise.lang import (
     Even,
     Facts,
     Fit,
+    Fitter,
     Float,
     Octaves,
     Pair,
     Polynomial,
     Real,
+    Rows,
     at_most,
     by_type,
     fma,
@@ -32,6 +34,7 @@ from lanewise.lang import (
     polynomial,
     rarely,
     select,
+    table,
 )
 
 OCTAVES = Octaves(32, per_octave=4, start=0.5)
@@ -43,10 +46,20 @@ def _reciprocal(x: Float) -> Pair:
     return Pair(hi, fma(-hi, x, 1) * hi)
 
 
+def _root(fit: Fitter) -> Real:
+    return fit.round(root_near(fit.real(1.5), fit.m.digamma, lambda x: polygamma(fit.m, 1, x)))
+
+
+@table
+def digamma_at_root(fit: Fitter) -> Rows:
+    """At the nearest float, that is."""
+    return [[fit.m.digamma(_root(fit))]]
+
+
 _DIGAMMA = Expansions(
     "digamma_pieces",
     lambda m, x: m.digamma(x),
-    roots=lambda fit: [root_near(fit.real(1.5), fit.m.digamma, lambda x: polygamma(fit.m, 1, x))],
+    roots=lambda fit: [_root(fit)],
     float32=Fit(OCTAVES, degree=7),
     float64=Fit(OCTAVES, degree=13),
 )
@@ -94,7 +107,8 @@ def _digamma_reflected(x: Float, mirrored: Pair) -> Float:
 def digamma(x: Float) -> Float:
     """ψ(x), the derivative of log Γ(x). It is NaN at the negative integers, and ∓inf at ±0."""
     a, plus = Mirrored.of(x)
-    mirrored = Pair(*rarely(a >= SERIES_FROM, [*_digamma_series(a, plus)], [*_DIGAMMA(a, plus)]))
+    (hi, lo), (shortfall,) = _DIGAMMA(a, plus), digamma_at_root.constants(x)
+    mirrored = Pair(*rarely(a >= SERIES_FROM, [*_digamma_series(a, plus)], [hi, lo + shortfall]))
     return rarely(x < 0.5, _digamma_reflected(x, mirrored), mirrored.rounded())
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from lanewise.lang import Real
 
-_SERIES_FROM, _SERIES_TERMS = 24, 16  # good for 110 bits
+_SERIES_FROM, _SERIES_TERMS = 23.9, 16  # good for 110 bits; the tiny steps in that error miss the round numbers
 _EXACT_SUMS = 2200  # bits, from the largest float64 to the smallest
 
 
