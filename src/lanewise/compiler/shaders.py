@@ -158,9 +158,12 @@ class _Guards:
         return mad(a, b, c)
 
     def _lone_mad(self, op: Op, a: Float, b: Float, c: Float) -> Float:
-        """Nothing shares the product, and no other product competes for the sum."""
-        a, b, c = (x if self._has_constant([at]) else self._hidden(x) for at, x in zip(op.args, (a, b, c), strict=True))
-        return mad(a, b, c)
+        """Nothing shares the product, nothing competes for the sum, and (p + 1)·y cannot become p·y + y."""
+        factors = self._guard_factors(op.args[:2], [a, b])
+        if all(guarded is bare for guarded, bare in zip(factors, (a, b), strict=True)):
+            position = 0 if self._has_constant(op.args[:1]) else 1  # a constant is hidden at no cost
+            factors[position] = self._hidden(factors[position])
+        return mad(factors[0], factors[1], self._hidden(c))
 
     def _has_constant(self, places: Sequence[int]) -> bool:
         return any(self.ops[place].kind == "constant" for place in places)

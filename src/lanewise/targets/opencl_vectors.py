@@ -19,6 +19,12 @@ class OpenCLVectors(OpenCL):
     """Every value is a vector. A truth is a mask as wide as `working`, but a uchar as a parameter or a result."""
 
     on_truths = Language.on_integers
+    # PoCL's own `any` branches on each lane in turn. Clang has had the reduction since version 14.
+    preamble = """#if __has_builtin(__builtin_reduce_or)
+#define ANY(mask) __builtin_reduce_or(mask)
+#else
+#define ANY(mask) any(mask)
+#endif"""
 
     def __init__(self, lanes: int, working: Type = Type.F32) -> None:
         super().__init__()
@@ -66,7 +72,7 @@ class OpenCLVectors(OpenCL):
         return f"convert_{self.type(target)}({'-' * (source is Type.BOOL)}{{0}})"
 
     def any(self, condition: str) -> str:
-        return f"any({condition})"
+        return f"ANY({condition})"
 
 
 class Shuffles(Tables):
