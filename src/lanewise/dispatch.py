@@ -49,6 +49,7 @@ class Kernel:
         self.without = without
         self.token = new_token(self)
         self.compiled: dict[Hashable, Any] = {}
+        self.direct: Callable[..., Any] | None = None
         self.shortcuts: dict[Hashable, Callable[..., Any]] = {}
         self.__name__ = self.__qualname__ = definition.name
         self.__module__ = getattr(definition.function, "__module__", __name__)

@@ -41,7 +41,7 @@ def call_signature(name: str, own: Signature, optional: Container[str], options:
 
 
 @functools.lru_cache(maxsize=64)
-def _templates(parameters: str, names: tuple[str, ...]) -> tuple[FunctionType, FunctionType]:
+def _templates(parameters: str, names: tuple[str, ...], may_omit_last: bool) -> tuple[FunctionType, FunctionType]:
     def key(x: str) -> str:
         small = f"{x}.size < {LARGE}"
         if len(names) > 1:  # a column and a row broadcast to far more than they hold
@@ -49,11 +49,18 @@ def _templates(parameters: str, names: tuple[str, ...]) -> tuple[FunctionType, F
         return f"{x}.dtype if _lw_type({x}) is _lw_array and {small} else _lw_type({x})"
 
     operands = ", ".join(names)
+    omitting = f"""
+        if {names[-1]} is None and out is None and (_lw_loop := _lw_self.without[{names[-1]!r}].direct) is not None:
+            if (_lw_result := _lw_loop({", ".join(names[:-1])})) is not None:
+                return _lw_result"""
     namespace: dict[str, Any] = {"_lw_type": type, "_lw_array": np.ndarray}
     # The names are safe to paste: inspect.Parameter takes only identifiers.
     source = f"""
 def __call__(_lw_self, {parameters}):
-    if not _lw_options:
+    if not _lw_options:{omitting * may_omit_last}
+        _lw_loop = _lw_self.direct
+        if _lw_loop is not None and out is None and (_lw_result := _lw_loop({operands})) is not None:
+            return _lw_result
         _lw_loop = _lw_self.shortcuts.get(({", ".join(map(key, names))}))
         if _lw_loop is not None:
             if out is None:
@@ -83,7 +90,8 @@ def make_call(name: str, own: Signature, optional: Container[str]) -> Callable[.
         made.__kwdefaults__ = {p.name: p.default for p in defaults if p.kind is Parameter.KEYWORD_ONLY}
         return made
 
-    call, long_way = map(with_defaults, _templates(str(bare)[1:-1], tuple(own.parameters)))
+    names = tuple(own.parameters)
+    call, long_way = map(with_defaults, _templates(str(bare)[1:-1], names, names[-1] in optional))
     # torch.compile follows this instead. If it saw the shortcuts, it would compile again whenever they changed.
     call._torchdynamo_inline = long_way
     return call

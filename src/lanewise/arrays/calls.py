@@ -19,6 +19,8 @@ class Callee(Protocol):
     """Its name in BY_TOKEN."""
     compiled: dict[Hashable, Any]
     """Whatever a back end made for this kernel, which is freed with it. Begin keys with the back end's name."""
+    direct: Callable[..., Any] | None
+    """Tried first: it runs a call on numbers and contiguous ndarrays of types that it has met, or gives None."""
     shortcuts: dict[Hashable, Callable[..., Any]]
     """For each operand its dtype, if a small plain ndarray, or else its class: what runs the call, or gives None."""
 

@@ -10,10 +10,11 @@ import numpy as np
 from lanewise.arrays.calls import Call, Callee
 from lanewise.arrays.numpy_types import PYTHON_NUMBERS, signature_of, to_dtype
 from lanewise.compiler.signatures import Signature, specialise
+from lanewise.runtimes.cpu.direct_calls import with_direct_call
 from lanewise.runtimes.cpu.loops import Loop
 from lanewise.runtimes.cpu.splitting import LARGE, call_in_pieces
 from lanewise.runtimes.cpu.threads import get_num_threads
-from lanewise.runtimes.cpu.ufuncs import DTypes, make_ufunc
+from lanewise.runtimes.cpu.ufuncs import DTypes, first_loop, make_ufunc
 
 PLAIN = frozenset({np.ndarray, type(None), *PYTHON_NUMBERS})
 
@@ -81,10 +82,11 @@ def apply(call: Call) -> Any:
     signature = signature_of(call.kernel.definition, operands, options.pop("dtype", None))
     ufunc, dtypes = single_loop(call.kernel, signature)
     only_numbers = all(type(operand) in PYTHON_NUMBERS for operand in operands)
-    direct = _with_typed_numbers(ufunc, dtypes) if only_numbers and int in map(type, operands) else ufunc
+    shortcut = _with_typed_numbers(ufunc, dtypes) if only_numbers and int in map(type, operands) else ufunc
     key = tuple(map(_shortcut_key, call.operands))
     if not call.options and not any(part is None for part in key):
-        call.kernel.shortcuts[key if len(key) > 1 else key[0]] = direct
+        call.kernel.shortcuts[key if len(key) > 1 else key[0]] = shortcut
+        call.kernel.direct = with_direct_call(call.kernel.direct, operands, dtypes, first_loop(ufunc))
     if only_numbers:
         operands = [dtype.type(operand) for dtype, operand in zip(dtypes, operands, strict=False)]
     if isinstance(options.get("where"), list | tuple):

@@ -10,7 +10,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from ctypes import c_int, c_void_p
 from typing import Any, NamedTuple
 
@@ -145,21 +145,21 @@ def _method() -> Method:
     return Method(lambda f: _Printer(f).run())
 
 
-def no_direct_call(*operands: Any) -> None:
-    return None
-
-
 def _row_entry(class_: type, dtype: np.dtype[Any]) -> bytes:
     if class_ is np.ndarray:
         return struct.pack("4q", *_Entry(id(class_), id(dtype), dtype.itemsize, False))
     return struct.pack("4q", *_Entry(id(class_), 0, 0, class_ is float and dtype.itemsize == 4))
 
 
-def with_direct_call(known: Callable[..., Any], operands: Sequence[Any], dtypes: Sequence[Any], loop: Loop) -> Any:
+def with_direct_call(known: Any, operands: Sequence[Any], dtypes: Sequence[Any], loop: Loop) -> Any:
     """`known`, extended to operands like these if it can be. `dtypes` are the loop's."""
     classes = [*map(type, operands), np.ndarray if np.ndarray in map(type, operands) else dtypes[-1].type]
     # The rows hold bare addresses, so the classes and dtypes must be ones that live for ever.
-    if len(classes) != len(dtypes) or not all(dtype.isbuiltin == 1 for dtype in dtypes) or not {*classes} <= _SERVED:
+    if len(classes) != len(dtypes) or any(
+        getattr(x, "dtype", t) is not t for x, t in zip(operands, dtypes, strict=False)
+    ):
+        return known
+    if not all(dtype.isbuiltin == 1 for dtype in dtypes) or not {*classes} <= _SERVED:
         return known
     row = b"".join(map(_row_entry, classes, dtypes)) + struct.pack("2q", loop.function, loop.data)
     rows, *loops = getattr(known, "__self__", [b""])

@@ -1,0 +1,52 @@
+"""A kernel's first call on each kind of operand takes the long way, and later ones may take the direct one."""
+
+import itertools
+import sys
+
+import numpy as np
+import pytest
+
+import lanewise as lw
+from tests.support import assert_same_bits
+
+GRID = np.arange(1.0, 13).reshape(3, 4)
+OPERANDS = [
+    *(0.1, 3, True, np.float32(0.1), np.float64(0.1), np.float16(0.1), np.array(0.1), np.empty((0, 1))),
+    *(GRID, GRID[0], GRID[:1], GRID[:, :1], np.asfortranarray(GRID), GRID[::-1], np.ma.masked_less(GRID, 3)),
+    *(GRID.astype(dtype) for dtype in ("f2", "f4", ">f8", "i4", "i8", "q", "?")),
+]
+
+
+@pytest.mark.parametrize("first", OPERANDS, ids=lambda x: f"{type(x).__name__}-{np.asarray(x).dtype}")
+def test_every_way_gives_the_same_result(first):
+    kernel = lw.kernel(lambda a, b: a - 3 * b)
+    partners = [x for x in OPERANDS if 0 not in np.shape(x) + np.shape(first) or 3 not in np.shape(x) + np.shape(first)]
+    for second in itertools.chain(partners, reversed(partners)):
+        got, wanted = kernel(first, second), kernel(first, second, order="K")
+        assert (type(got), got.flags.c_contiguous) == (type(wanted), wanted.flags.c_contiguous)
+        assert_same_bits(got, wanted)
+
+
+def test_it_serves_what_it_has_met_and_nothing_else():
+    kernel = lw.kernel(lambda x, shift=0.1: x + shift)
+    kernel(np.float32([1]))
+    long = np.ones((100, 50), np.float32)
+    assert_same_bits(kernel.direct(long, 0.2), long + np.float32(0.2))
+    assert kernel.direct(long[:, :3], 0.2) is kernel.direct(GRID, 0.2) is kernel.direct(long, 1) is None
+
+
+def test_truths_and_several_results():
+    for _ in range(2):
+        assert lw.isnan(np.nan) is np.True_
+        assert lw.isnan(GRID).dtype == bool
+    both = lw.kernel(lambda x: (x, -x))
+    assert both(1.0) == both(1.0) == (1, -1)
+
+
+def test_no_reference_is_leaked_or_lost():
+    watched = GRID, GRID.dtype, np.float64
+    lw.erf(GRID), lw.erf(0.5)
+    before = list(map(sys.getrefcount, watched))
+    for _ in range(1000):
+        lw.erf(GRID), lw.erf(0.5), lw.erf(GRID.T)
+    assert list(map(sys.getrefcount, watched)) == before
