@@ -51,12 +51,14 @@ def _burst(rival: Rival, calls: int) -> float:
 
 def device_times(rivals: dict[str, Rival], turns: int = 5) -> dict[str, float]:
     """Each one's time for a call. A burst's time, less that of a single call, leaves out the wait at its ends."""
-    calls = {name: 2 + int(_BURST / min(_burst(rival, 1) for _ in range(2))) for name, rival in rivals.items()}
-    times: dict[str, list[float]] = {name: [] for name in rivals}
+    once = {name: min(_burst(rival, 1), _burst(rival, 1)) for name, rival in rivals.items()}
+    times = {name: [taken] if taken > _BURST else [] for name, taken in once.items()}
+    quick = [name for name in rivals if not times[name]]  # the others need no finer time
     for _ in range(turns):
-        for name, rival in random.sample(list(rivals.items()), len(rivals)):  # a hot rival slows the next one's clock
+        for name in random.sample(quick, len(quick)):  # a hot rival slows the next one's clock
+            rival, more = rivals[name], 1 + int(_BURST / once[name])
             single = min(_burst(rival, 1), _burst(rival, 1))
-            times[name].append((_burst(rival, calls[name]) - single) / (calls[name] - 1))
+            times[name].append((_burst(rival, 1 + more) - single) / more)
     return {name: statistics.median(taken) for name, taken in times.items()}
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from cuda.bindings import driver
 
 # A block's threads run in turn: all of them as far as the barrier, if there is one, and then all to the end.
-# They cannot vote, so no warp sorts its elements here.
 _SHIM = r"""
 #define __device__
 #define __global__
@@ -22,8 +21,6 @@ _SHIM = r"""
 #define __align__(n) __attribute__((aligned(n)))
 #define __ldg(p) (*(p))
 #define __syncwarp()
-#define __ballot_sync(...) 0u
-#define __popc __builtin_popcount
 #define __syncthreads() if (stops_at_barrier) return
 struct uint4 { unsigned x, y, z, w; };
 struct uint2 { unsigned x, y; };

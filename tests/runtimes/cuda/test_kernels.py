@@ -33,13 +33,6 @@ def test_every_kind_of_walk_compiles(architecture, count, table):
     assert compile_source(source, architecture).startswith(ELF)
 
 
-@pytest.mark.parametrize("type_", [Type.F32, Type.F64])
-def test_a_sorting_walk_compiles(type_):
-    source = source_of(lw.lgamma, type_, 1 << 24)
-    assert "compute_sorted(x0" in source
-    assert compile_source(source, 75).startswith(ELF)
-
-
 def test_a_newer_gpu_gets_ptx_with_wide_accesses_and_no_liberties():
     kernel = lw.kernel(lambda x: lw.erf(x * x + x) / x)
     ptx = compile_source(source_of(kernel, Type.F32, 1 << 24), 999).decode()

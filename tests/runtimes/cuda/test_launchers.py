@@ -87,12 +87,10 @@ def test_tables_of_every_length(device, dtype):
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_any_share_of_elements_may_take_a_dear_branch(device, dtype):
-    kernel = lw.kernel(lambda x, shift: lw.lgamma(x - shift))
-    x = (random(dtype, LARGE + 3) + np.linspace(-5, 5, LARGE + 3)).astype(dtype)
-    (plan,) = plans_of(run(device, kernel, [x, 0.25], [np.zeros_like(x)], flat=True))
-    assert plan.sorts
-    run(device, kernel, [x[::-1], 0.25], [np.zeros(2 * x.size, dtype)[::2]])
+def test_a_long_formula_takes_fewer_elements_at_once(device, dtype):
+    kernel = lw.kernel(lambda x: lw.lgamma(x) + lw.lgamma(2 * x) + lw.lgamma(3 * x))
+    (plan,) = plans_of(run(device, kernel, [random(dtype, LARGE + 3)], [np.zeros(LARGE + 3, dtype)], flat=True))
+    assert plan.lanes * plan.packs < 4
 
 
 def test_a_table_with_short_entries(device):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from lanewise.lang.ir import Program, Table
 from lanewise.lang.types import Type
 from lanewise.targets.cuda import Cuda
@@ -71,9 +69,8 @@ class _Banked(Cuda):
         return f"__longlong_as_double(constants[{self.constants.setdefault(pattern, len(self.constants))}])"
 
 
-def print_functions(programs: Mapping[str, Program], architecture: int) -> str:
+def print_function(name: str, program: Program, architecture: int) -> str:
     source = Source(language := _Banked(architecture), _Columns())
-    for name, program in programs.items():
-        source.function(name, program)
+    source.function(name, program)
     patterns = ", ".join(map(hex, language.constants))
     return f"__constant__ unsigned long long constants[] = {{{patterns}}};\n\n{source}" if patterns else str(source)

@@ -8,8 +8,7 @@ from importlib import resources
 
 from lanewise.lang.ir import Program
 from lanewise.lang.types import Type
-from lanewise.runtimes.cuda.branches import dear_condition
-from lanewise.runtimes.cuda.functions import print_functions
+from lanewise.runtimes.cuda.functions import print_function
 from lanewise.runtimes.cuda.plans import Plan
 from lanewise.targets.cuda import Cuda
 from lanewise.targets.identifiers import identifier
@@ -18,9 +17,7 @@ TABLE_ENTRIES = 1 << 16
 TABLE_BYTES = 2 * TABLE_ENTRIES
 FILLER = "fill_table"
 
-_WALKING, _SORTING = (
-    resources.files(__package__).joinpath(name).read_text("ascii") for name in ("walking.cuh", "sorting.cuh")
-)
+_WALKING = resources.files(__package__).joinpath("walking.cuh").read_text("ascii")
 
 # A pack past the end reads the last one again, so that no branch stands between the reads.
 _WORK = """template <int LANES, int PACKS>
@@ -32,11 +29,10 @@ static __device__ __forceinline__ void work(const Arguments& given, Index start,
         const Index element = min(first + pack * THREADS * LANES, end - LANES);
         {loads}
     }}
-    {barrier}();  // or the compiler puts off each read until it is needed{sorted_way}
-#pragma unroll {unrolled}
+    {barrier}();  // or the compiler puts off each read until it is needed
+#pragma unroll
     for (int pack = 0; pack < PACKS; ++pack) {{
         const Index element = first + pack * THREADS * LANES;
-        {takes}
         {results}
 #pragma unroll
         for (int lane = 0; lane < LANES; ++lane) {{
@@ -48,18 +44,6 @@ static __device__ __forceinline__ void work(const Arguments& given, Index start,
         }}
     }}
 }}"""
-
-_SORTED_WAY = """
-    const auto needs_branch = [&](auto x) {{ return is_rare({operands}); }};
-    if (LANES * PACKS > 1 && is_mixed(needs_branch({packs}[0].lane[0]))) {{
-        compute_sorted({packs}, needs_branch, [&](auto x) {{ return compute({operands}); }});
-#pragma unroll
-        for (int pack = 0; pack < PACKS; ++pack) {{
-            const Index element = first + pack * THREADS * LANES;
-            if (element < end) store<{access}>({packs}[pack], {reach});
-        }}
-        return;
-    }}"""
 
 _ENTRY = """extern "C" __global__ void __launch_bounds__(THREADS) {name}(const __grid_constant__ Arguments given) {{
     constexpr int LANES = {lanes}, PACKS = {packs}, TILE = THREADS * PACKS * LANES;
@@ -73,6 +57,7 @@ _ENTRY = """extern "C" __global__ void __launch_bounds__(THREADS) {name}(const _
 
 _ONE_TILE = "work<LANES, PACKS>(given, start, whole);"
 
+# The barrier in `work` stands between this copy and its first use.
 _MANY_TILES = f"""for (int part = 0; part < {TABLE_BYTES} / 16; part += THREADS) {{
         ((uint4*)shared_table)[part + threadIdx.x] = __ldg((const uint4*)table + part + threadIdx.x);
     }}
@@ -138,17 +123,8 @@ def print_kernel(program: Program, plan: Plan, architecture: int) -> str:
 
     access = [access.upper() for access in plan.accesses]
     parts = [f"value.r{part}" for part in range(len(results))] if len(results) > 1 else ["value"]
-    lane = "taken{}.lane[lane]"
-    functions, sorted_way = {"compute": program}, ""
-    if plan.sorts and (condition := dear_condition(program)):
-        functions["is_rare"] = condition
-        sorted_way = _SORTED_WAY.format(
-            operands=operands("x"), packs=f"x{arrays[0]}", access=access[-1], reach=reach(arrays[-1])
-        )
+    lane = "x{}[pack].lane[lane]"
     work = _WORK.format(
-        sorted_way=sorted_way,
-        unrolled="PACKS" if plan.unrolls else 1,
-        takes=lines(2, [f"const auto taken{p} = take_first(x{p});" for p in inputs]),
         declarations=lines(1, [f"Pack<{stored[p]}, LANES> x{p}[PACKS];" for p in inputs]),
         loads=lines(2, [f"x{p}[pack] = load<{access[p]}, LANES>({reach(p)});" for p in inputs]),
         barrier="__syncthreads" if plan.table == "shared" else "__syncwarp",
@@ -161,11 +137,10 @@ def print_kernel(program: Program, plan: Plan, architecture: int) -> str:
     members = ["unsigned long long count;", *map(member, range(len(types))), f"Geometry<{len(arrays)}> geometry;"]
     walk = _MANY_TILES if plan.table == "shared" else _ONE_TILE
     sections = [
-        print_functions(functions, architecture),
+        print_function("compute", program, architecture),
         f"typedef unsigned {bits} Index;\ntypedef {bits} Offset;",
         f"constexpr int RANK = {plan.rank}, THREADS = {plan.threads};",
         _WALKING,
-        _SORTING if sorted_way else "",
         f"struct Arguments {{\n    {lines(1, members)}\n}};",
         _TABLE.format(operands=operands("entry")) if plan.table else "",
         work,

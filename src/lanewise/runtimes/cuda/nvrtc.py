@@ -8,7 +8,7 @@ from cuda.bindings import nvrtc
 
 from lanewise.runtimes import BackendError
 
-_OPTIONS = (b"--std=c++17", b"--device-as-default-execution-space", b"--minimal", b"--no-cache")
+_OPTIONS = (b"--std=c++17", b"--minimal", b"--no-cache")
 
 
 def _check(returned: tuple[Any, ...]) -> Any:

@@ -12,7 +12,6 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from lanewise.lang.ir import Program
-from lanewise.runtimes.cuda.branches import dear_condition
 from lanewise.runtimes.layouts import Layout, Strided, merge_axes
 
 PACK_BYTES = 16  # the widest access
@@ -20,9 +19,8 @@ SMALL = 1 << 18  # fewer elements than a large GPU has threads
 TABULATED = 1 << 22  # from here, a table repays its way into each multiprocessor
 _WIDE = 1 << 31
 _BYTES_IN_FLIGHT = 32  # for each thread
-_SORTED_BYTES = 64  # for each thread; the more a warp sorts, the fewer of its rounds are mixed
-_PATCH_BYTES = (32, 64)  # the sides of a patch of a transposed operand
-_MOST_UNROLLED = 1300  # operations; more take long to compile, and hide the memory's latency anyway
+_LINE_BYTES, _SECTOR_BYTES = 128, 32
+_MOST_UNROLLED = 2000  # operations; more take long to compile, and hide the memory's latency anyway
 
 Access: TypeAlias = Literal["number", "dense", "packed", "adjacent", "repeated", "spaced", "scattered"]
 """How a pack is reached.
@@ -59,8 +57,6 @@ class Plan(NamedTuple):
     packs: int = 1  # for each thread
     wide: bool = False  # indices have 64 bits
     table: TablePlace | None = None
-    unrolls: bool = True  # each pack has its own copy of the function
-    sorts: bool = False  # a warp may sort its elements by the branch that they take
 
     @property
     def threads(self) -> int:
@@ -96,12 +92,13 @@ def _access(address: int, size: int, shape: Sequence[int], strides: Sequence[int
 
 
 def _in_patches(layout: Layout, sizes: Sequence[int]) -> Layout:
-    """If an operand runs across the results, splits both axes, so that a warp uses whole sectors of either."""
+    """If an operand runs across the results, splits both axes, so that a block uses whole lines of either."""
     shape, strides = layout
     for own, size in zip(strides, sizes, strict=True):
         if abs(own[-1]) > 1 and 1 in own and strides[-1][-1] == 1:
-            across, height, width = own.index(1), _PATCH_BYTES[0] // size, _PATCH_BYTES[1] // max(sizes)
-            if shape[across] % height == shape[-1] % width == 0:
+            across = own.index(1)
+            height, width = math.gcd(shape[across], _LINE_BYTES // size), math.gcd(shape[-1], _LINE_BYTES // sizes[-1])
+            if min(height * size, width * sizes[-1]) >= _SECTOR_BYTES:
                 steps = [height if axis == across else 1 for axis in range(len(shape) - 1)] + [width]
                 lengths = (*map(operator.floordiv, shape, steps), height, width)
                 return Layout(lengths, tuple((*map(operator.mul, x, steps), x[across], x[-1]) for x in strides))
@@ -119,8 +116,8 @@ def plan_walk(
 ) -> Walk:
     """`views` are the operands, with None for a number, and then the results. The shape is not empty."""
     arrays = {place: view for place, view in enumerate(views) if view is not None}
-    types = [(*program.parameters, *program.result_types)[place] for place in arrays]
-    sizes, is_small = [type_.size for type_ in types], math.prod(shape) < SMALL
+    types = (*program.parameters, *program.result_types)
+    sizes, is_small = [types[place].size for place in arrays], math.prod(shape) < SMALL
     layout = merge_axes(shape, [Strided(view.shape, view.strides) for view in arrays.values()])
     layout = layout if is_small else _in_patches(layout, sizes)
 
@@ -131,14 +128,11 @@ def plan_walk(
         }
         return tuple(found.get(place, "number") for place in range(len(views)))
 
-    is_one_to_one = len(program.results) == 1 and len(types) == 2 and types[0] is types[1]
-    sorts = is_one_to_one and not (is_small or table) and sizes[0] >= 4 and dear_condition(program) is not None
-    elements = 1 if is_small else (_SORTED_BYTES if sorts else _BYTES_IN_FLIGHT) // max(sizes)
-    copies = elements if table else max(_MOST_UNROLLED // len(program.ops), 1)
-    lanes = min(PACK_BYTES // max(sizes), elements, 1 << copies.bit_length() - 1)
+    copies = max(_MOST_UNROLLED // (1 if table else len(program.ops)), 1)
+    elements = 1 if is_small else min(_BYTES_IN_FLIGHT // max(sizes), 1 << copies.bit_length() - 1)
+    lanes = min(PACK_BYTES // max(sizes), elements)
     if not {"dense", "packed"}.issuperset(accesses(lanes)[len(program.parameters) :]):
         lanes = 1  # or each write would fill only a part of its sectors
-    wide = _is_wide(layout)
-    plan = Plan(accesses(lanes), len(layout.shape), lanes, elements // lanes, wide, table, copies >= elements, sorts)
-    divisors = [word for length in reversed(layout.shape) for word in _divisor(length, 64 if wide else 32)]
+    plan = Plan(accesses(lanes), len(layout.shape), lanes, elements // lanes, _is_wide(layout), table)
+    divisors = [word for length in reversed(layout.shape) for word in _divisor(length, 64 if plan.wide else 32)]
     return Walk(plan, (*divisors, *(stride for own in layout.strides for stride in reversed(own))))

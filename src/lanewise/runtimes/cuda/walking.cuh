@@ -53,11 +53,3 @@ template <Access ACCESS, int LANES, typename T, int ARRAYS>
 static __device__ __forceinline__ void store(Pack<T, LANES> pack, T* data, Index first, const Geometry<ARRAYS>& geometry, int array) {
     *(Pack<T, LANES>*)find<ACCESS>(data, first, 0, geometry, array) = pack;
 }
-
-// The others move up, since registers have no index that a loop could count.
-template <typename T, int PACKS> static __device__ __forceinline__ T take_first(T (&packs)[PACKS]) {
-    const T first = packs[0];
-#pragma unroll
-    for (int pack = 1; pack < PACKS; ++pack) packs[pack - 1] = packs[pack];
-    return first;
-}
