@@ -42,6 +42,7 @@ COLUMNS = """\
 
 STUB = """\
 # Made by scripts/describe_functions.py, since a type checker cannot see the `__call__` that each kernel gets.
+# ruff: noqa: E501
 # fmt: off
 from typing import Any, Literal, TypedDict, Unpack
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import difflib
 import pkgutil
 
-from lanewise.catalog import functions
 from lanewise.dispatch import Kernel
+from lanewise.lang.built_ins import BUILT_INS
 
 
 def find(name: str) -> Kernel:
@@ -20,21 +20,20 @@ def find(name: str) -> Kernel:
         if not isinstance(found, Kernel):
             raise ValueError(f"{name} is not a kernel: decorate it with @lanewise.kernel")
         return found
-    known, spelt = functions(), name.lower().replace("-", "_")
-    if spelt not in known:
-        nearest = difflib.get_close_matches(spelt, known, n=1)
+    spelt = name.lower().replace("-", "_")
+    if spelt not in BUILT_INS:
+        nearest = difflib.get_close_matches(spelt, BUILT_INS, n=1)
         hint = f"did you mean {nearest[0]}?" if nearest else "`lanewise list` shows them all"
         raise ValueError(f"there is no function {name!r}; {hint}")
-    return known[spelt]
+    return BUILT_INS[spelt]
 
 
 def built_in_names() -> list[str]:
     """One name for each built-in kernel."""
-    return [name for name, kernel in functions().items() if kernel.__name__ == name]
+    return sorted({name for _, name in BUILT_INS.homes.values()})
 
 
 def names_of(kernel: Kernel) -> list[str]:
     """A built-in kernel's own name, then its others."""
-    return sorted(
-        (name for name, same in functions().items() if same is kernel), key=lambda name: name != kernel.__name__
-    )
+    own = kernel.__name__
+    return [own, *(other for other, (_, name) in BUILT_INS.homes.items() if name == own != other)]

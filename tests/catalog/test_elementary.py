@@ -12,13 +12,14 @@ import lanewise as lw
 from lanewise.accuracy.errors import against_mpfr
 from lanewise.accuracy.inputs import special_values
 from lanewise.accuracy.subjects import Subject
-from lanewise.catalog import elementary
 from lanewise.catalog.elementary.exponential_parts import exp_parts
 from lanewise.catalog.elementary.logarithm_parts import finest_log_pair, log_pair, precise_log_pair
 from lanewise.catalog.elementary.scaling import scale
 from lanewise.lang import nearest
 from lanewise.lang.types import TYPES
 from tests.support import assert_same_bits
+
+NAMES = [name for name, kernel in lw.functions().items() if ".elementary." in kernel.__module__]
 
 pytestmark = pytest.mark.parametrize("dtype", ["float32", "float64"])
 
@@ -77,7 +78,7 @@ def all_exponents(dtype):
     return np.arange(np.finfo(dtype).minexp - np.finfo(dtype).nmant, np.finfo(dtype).maxexp)
 
 
-@pytest.mark.parametrize("name", elementary.__all__)
+@pytest.mark.parametrize("name", NAMES)
 def test_special_values(name, dtype):
     rows = SPECIAL_VALUES[name]
     *inputs, wanted = np.array([*rows, [nan] * len(rows[0])], dtype).T
@@ -89,7 +90,7 @@ def test_special_derivatives(dtype):
     assert_same_bits(got, np.array([row[-1] for row in SPECIAL_SLOPES], dtype))
 
 
-@pytest.mark.parametrize("name", elementary.__all__)
+@pytest.mark.parametrize("name", NAMES)
 def test_it_agrees_with_numpy_or_scipy(name, dtype):
     usual = usual_inputs(name, 200, dtype)
     special = np.array(list(itertools.product(special_values(TYPES[dtype]), repeat=len(usual)))).T
@@ -149,7 +150,7 @@ def test_pow_overflows_only_where_it_should(dtype):
     assert against_mpfr(Subject("pow"), TYPES[dtype], False, [x, y], lw.pow(x, y)).max() < 0.7
 
 
-@pytest.mark.parametrize("name", elementary.__all__)
+@pytest.mark.parametrize("name", NAMES)
 def test_second_derivatives_are_those_of_the_first(name, dtype):
     inputs, step = usual_inputs(name, 20, dtype), 2.0**-20
     for first, second in itertools.product(range(len(inputs)), repeat=2):

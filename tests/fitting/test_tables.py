@@ -5,6 +5,7 @@ from lanewise.fitting.files import fit_table
 from lanewise.lang.tables import DECLARED
 from tests.support import ROOT
 
+lanewise.functions()  # their files declare the tables
 BUILT_IN = {name: table for name, table in DECLARED.items() if lanewise.__path__[0] in str(table.path)}
 
 

@@ -6,11 +6,13 @@ from typing import Annotated
 
 import typer
 
+from lanewise.catalog import functions
 from lanewise.fitting.files import fit_table
 from lanewise.lang.tables import DECLARED
 
 
 def main(names: Annotated[list[str] | None, typer.Argument(help="All tables, if none is named.")] = None) -> None:
+    functions()  # their files declare the tables
     if unknown := set(names or ()) - DECLARED.keys():
         raise typer.BadParameter(f"no table is named {min(unknown)}; there are {', '.join(sorted(DECLARED))}")
     for name in names or sorted(DECLARED):

@@ -91,29 +91,37 @@ class Type(Enum):
                 raise TypeError(f"{number} is not a value of {self}")
             return int(number) % (1 << self.bits)
         if not isinstance(number, float):
-            return self.sign_mask * (number < 0) | self._encode_magnitude(abs(Fraction(number)))
+            return self.sign_mask * (number < 0) | self._encode_ratio(abs(number.numerator), number.denominator)
         if math.isnan(number):
             return self.infinity_bits | 1 << self.fraction_bits - 1
         (double,) = struct.unpack("<Q", struct.pack("<d", number))
         sign = self.sign_mask * (double >> 63)
         if math.isinf(number):
             return sign | self.infinity_bits
-        return sign | self._encode_magnitude(abs(Type.F64.exact(double)))
+        return sign | self._encode_ratio(*Type.F64._ratio(double))
 
-    def _encode_magnitude(self, size: Fraction) -> int:
-        if not size:
+    def _encode_ratio(self, top: int, bottom: int) -> int:
+        if not top:
             return 0
-        exponent = size.numerator.bit_length() - size.denominator.bit_length()
-        exponent = max(exponent - (size < Fraction(2) ** exponent), self.min_exponent)
-        steps = round(size * Fraction(2) ** (self.fraction_bits - exponent))
+        exponent = top.bit_length() - bottom.bit_length()
+        exponent = max(exponent - (top << max(-exponent, 0) < bottom << max(exponent, 0)), self.min_exponent)
+        shift = self.fraction_bits - exponent
+        top, bottom = top << max(shift, 0), bottom << max(-shift, 0)
+        steps, left_over = divmod(top, bottom)
+        steps += 2 * left_over + steps % 2 > bottom  # a tie goes to even
         return min(((exponent - self.min_exponent) << self.fraction_bits) + steps, self.infinity_bits)
 
-    def exact(self, bits: int) -> Fraction:
-        """The value of a finite float's bits."""
+    def _ratio(self, bits: int) -> tuple[int, int]:
+        """The size of a finite float, as two integers. Fractions would make a table slow to load."""
         field, steps = divmod(bits % self.sign_mask, 1 << self.fraction_bits)
         if field:
             steps += 1 << self.fraction_bits
-        size = steps * Fraction(2) ** (max(field, 1) - self.max_exponent - self.fraction_bits)
+        shift = max(field, 1) - self.max_exponent - self.fraction_bits
+        return steps << max(shift, 0), 1 << max(-shift, 0)
+
+    def exact(self, bits: int) -> Fraction:
+        """The value of a finite float's bits."""
+        size = Fraction(*self._ratio(bits))
         return -size if bits & self.sign_mask else size
 
     def decode(self, bits: int) -> int | float:

@@ -8,11 +8,9 @@ from fractions import Fraction
 from typing import Any, NoReturn, TypeAlias
 
 from lanewise.lang.builder import Builder
+from lanewise.lang.built_ins import BUILT_INS
 from lanewise.lang.ir import Kind, Op
 from lanewise.lang.types import Number, Type
-
-BUILT_INS: dict[str, Callable[..., Any]] = {}
-"""The built-in kernels by every name. The catalog fills it."""
 
 
 def _arithmetic(kind: Kind, *, reflected: bool = False) -> Callable[[Value, Operand], Value]:

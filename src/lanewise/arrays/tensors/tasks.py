@@ -14,9 +14,9 @@ from lanewise.arrays.tensors.promotion import DTYPES, TYPES
 from lanewise.compiler.differentiating import pullback, pushforward
 from lanewise.compiler.fingerprints import fingerprint
 from lanewise.compiler.signatures import Signature, resolve
+from lanewise.lang.built_ins import BUILT_INS
 from lanewise.lang.definition import Definition
 from lanewise.lang.types import Type
-from lanewise.lang.values import BUILT_INS
 
 _FINGERPRINTS: weakref.WeakKeyDictionary[Callee, str] = weakref.WeakKeyDictionary()
 
