@@ -105,6 +105,8 @@ def to_device(array: Any, backend: str, device: int | str | None = None) -> Devi
     queue = open_queue(backend, device)
     if isinstance(array, DeviceArray) and array.queue is queue:
         return array
+    if type(array).__module__ == "pyopencl.array":
+        raise TypeError("kernels take a pyopencl array as it is; to move one to another device, pass x.get()")
     if isinstance(array, np.ma.MaskedArray):
         raise TypeError("a device array has no mask; pass x.filled(value), or call the kernel with backend=")
     on_host = np.asarray(as_operand("to_device", array))
