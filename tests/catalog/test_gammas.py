@@ -139,3 +139,9 @@ def test_second_derivatives(function, twin, points):
     with mpmath.workdps(30):
         expected = [float(mpmath.diff(twin, x, 2)) for x in points]
     np.testing.assert_allclose(lw.grad(lw.grad(function))(np.array(points, float)), expected, rtol=1e-12)
+
+
+def test_rgammas_slope_overflows_where_digamma_cancels_to_zero():
+    x = np.float32(-66.795906)
+    assert lw.grad(lw.rgamma)(x) == -INF
+    assert lw.grad(lw.rgamma)(float(x)) < -1e80

@@ -159,7 +159,8 @@ def _rgamma_slope(x: Float) -> Float:
     mantissa, octaves = quotient.scaled_reciprocal()
     factorial = exp_parts(-quotient.exponent).mantissa
     is_odd = abs(mad(rounding.round(0.5 * x), -2, x)) > 0.5
-    usual = mantissa * -digamma(at_most(x, by_type(x, **_TOPS)))
+    # The offset is below ψ's own error. It keeps a ψ that has cancelled to 0 from hiding an overflow.
+    usual = mantissa * (2.0 ** -(x.type.fraction_bits + 8) - digamma(at_most(x, by_type(x, **_TOPS))))
     is_at_root = is_negligible(quotient.divisor.hi) & (x > -math.inf)
     return scale(rarely(is_at_root, select(is_odd, -factorial, factorial), usual), octaves)
 
