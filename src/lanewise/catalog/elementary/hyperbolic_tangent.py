@@ -59,7 +59,7 @@ def _points(fit: Fitter) -> list[tuple[Real, Real, Real]]:
 
 @table
 def tanh_points(fit: Fitter) -> Rows:
-    return [[c, fit.m.tanh(c), fit.m.sech(c) ** 2] for _, c, _ in _points(fit)]
+    return [[c, fit.m.tanh(c)] for _, c, _ in _points(fit)]
 
 
 @table
@@ -99,8 +99,9 @@ def _sech_squared(x: Float) -> Float:
 def tanh(x: Float) -> Float:
     """The hyperbolic tangent."""
     a = at_most(abs(x), by_type(x, **_SATURATIONS))
-    point, value, slope = tanh_points.row(by_type(x, **_FITS).layout.index(mad(a, by_type(x, **_STRETCHES), 1)))
+    point, value = tanh_points.row(by_type(x, **_FITS).layout.index(mad(a, by_type(x, **_STRETCHES), 1)))
     t = a - point
     square = t * t
     bend = mad(polynomial_by_pairs(square, tanh_curve.constants(t)), t, value)  # the denominator is 1 + t·bend
+    slope = mad(-value, value, 1)  # a third column would cost a second load
     return flip_sign(mad(slope, mad(-square, bend / mad(bend, t, 1), t), value), x)
