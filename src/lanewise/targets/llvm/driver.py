@@ -108,11 +108,11 @@ class _Driver:
     def _run(self, body: Operand, blocks: Operand) -> None:
         self.f.call_address("void", body, self.body_pointers, self.body_advances, blocks)
 
-    def _whole_blocks(self, count: Operand) -> Operand:
-        return self.f.binary("and", count, self.f.binary("sub", i64(0), self.plan.block))
-
     def _blocks(self, count: Operand) -> Operand:
-        return self.f.binary("lshr", count, self.f.intrinsic("i64", "cttz.i64", self.plan.block, Operand("i1", "1")))
+        return self.f.binary("udiv", count, self.plan.block)
+
+    def _whole_blocks(self, count: Operand) -> Operand:
+        return self.f.binary("mul", self._blocks(count), self.plan.block)
 
     def run(self) -> None:
         f = self.f
