@@ -41,7 +41,9 @@ def best_block(program: Program, instruction_set: InstructionSet) -> Block:
     lanes = max(instruction_set.register_bits // _widest(program), 1)
     if not instruction_set.registers or len(program.ops) > 1500:  # compile time outweighs the gain
         return Block(lanes, 1)
-    return Block(lanes, 4 if len(program.ops) < 400 else 2)
+    if instruction_set.name == "avx512" and len(program.ops) < 160 and any(op.kind == "div" for op in program.ops):
+        return Block(lanes, 6)  # a division has a long latency, and here there are registers to spare
+    return Block(lanes, 4 if len(program.ops) < 300 else 2)
 
 
 class _Printer:
