@@ -108,13 +108,14 @@ def _stirling(a: Float, plus: Float) -> Pair:
 
 
 def _reflected(x: Float, mirrored: Pair) -> Float:
-    arch, excess = Sine.at(abs(reduce_by_whole(Mirrored.of(x).a)[0]), exact=True)
+    a = Mirrored.of(x).a  # -x, but never subnormal
+    arch, excess = Sine.at(abs(reduce_by_whole(a)[0]), exact=True)
     log_arch = log_pair(arch)
     hi, lo = ordered_sum(log_arch.hi, excess.hi)
     value = (-mirrored - Pair(hi, lo + (log_arch.lo + excess.lo))).rounded()
     at_pole = select(is_at_pole(x), math.inf, -log_pair(*lift_subnormal(abs(x))).rounded())
     is_by_pole = is_negligible(arch.hi)
-    return rarely(is_by_pole | (abs(value) < _NEAR_ROOT), rarely(is_by_pole, at_pole, _near_root(x)), value)
+    return rarely(is_by_pole | (abs(value) < _NEAR_ROOT), rarely(is_by_pole, at_pole, _near_root(-a)), value)
 
 
 @kernel(
