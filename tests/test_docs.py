@@ -1,10 +1,12 @@
 """The manual's code runs, and its links lead somewhere."""
 
+import math
 import re
 import runpy
 
 import pytest
 
+import lanewise as lw
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -45,3 +47,13 @@ def test_the_first_example(capsys):
     _, ours, textbook, true = map(float, capsys.readouterr().out.splitlines()[-1].split())
     assert ours == pytest.approx(true, rel=1e-5, abs=0)
     assert textbook == 0
+
+
+def test_the_differences_from_scipy_are_as_listed():
+    page = (ROOT / "docs" / "scipy.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `(\w+)\((.*?)\)` \| (\S+) \|", page, re.MULTILINE)
+    assert len(rows) > 5
+    for name, arguments, listed in rows:
+        got = getattr(lw, name)(*map(float, arguments.split(",")))
+        assert got == pytest.approx(float(listed), rel=0.01, abs=0, nan_ok=True)
+        assert math.isnan(got) or math.copysign(1, got) == math.copysign(1, float(listed))
