@@ -80,7 +80,7 @@ def test_mistakes_name_their_cause(queue):
     for other in (elsewhere, x, lw.to_device(x, "webgl")):
         with pytest.raises(ValueError, match="two devices"):
             lw.minimum(there, other)
-    with pytest.raises(TypeError, match="x.get"):
+    with pytest.raises(TypeError, match="as it is"):
         lw.to_device(there, "webgl")
     with pytest.raises(ValueError, match="with_queue"):
         lw.erf(there.with_queue(None))
