@@ -60,6 +60,7 @@ def _judge(subject: Subject, type_: Type, flush: bool, *, own_reference: bool) -
         operands = [*inputs, *map(y.like, subject.defaults(type_))]
         scale = y.like(facts.scale(*operands) if facts.scale else 0)
         found = _error(y, exact, excess, select(abs(scale) < math.inf, abs(scale), 0), facts, type_, flush)
+        found = select((abs(scale) == math.inf) & (abs(y) < math.inf) & (abs(exact) < math.inf), 0, found)
         if facts.applies:
             return select(facts.applies(*(convert(x, type_.working) for x in operands)), found, 0)
         return found

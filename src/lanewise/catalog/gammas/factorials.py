@@ -108,7 +108,7 @@ def _exact_gammasgn(m: Any, x: Real) -> Real:
         SPECIAL,
         usual=[(-20, 30)],
         slopes=[lambda m, x: m.gamma(x) * m.digamma(x)],
-        slope_scale=lambda x: at_most(abs(gamma(x)), x.type.largest),
+        slope_scale=lambda x: abs(gamma(x)),
     ),
     derivative=lambda x: _gamma_slope(x),
 )
@@ -128,11 +128,7 @@ def _gamma_slope(x: Float) -> Float:
 
 @kernel(
     Facts(
-        _exact_rgamma,
-        SPECIAL,
-        usual=[(-20, 30)],
-        slopes=[_exact_rgamma_slope],
-        slope_scale=lambda x: at_most(abs(rgamma(x)), x.type.largest),
+        _exact_rgamma, SPECIAL, usual=[(-20, 30)], slopes=[_exact_rgamma_slope], slope_scale=lambda x: abs(rgamma(x))
     ),
     derivative=lambda x: _rgamma_slope(x),
 )
