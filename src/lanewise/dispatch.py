@@ -12,6 +12,7 @@ import numpy as np
 from lanewise import arrays
 from lanewise.arrays.calls import Call, new_token
 from lanewise.arrays.full_ufuncs import full_ufunc
+from lanewise.lang.callables import described
 from lanewise.lang.definition import Definition, Rule
 from lanewise.lang.facts import Facts
 from lanewise.lang.values import Value
@@ -35,10 +36,7 @@ class Kernel:
     def __new__(
         cls, definition: Definition, variants: Mapping[str, Choices] = {}, without: Mapping[str, Kernel] = {}
     ) -> Kernel:
-        members = {
-            "__call__": make_call(definition.name, definition.signature, without),
-            "__doc__": inspect.getdoc(definition.function),
-        }
+        members = {"__call__": make_call(definition.name, definition.signature, without), "__doc__": definition.doc}
         return super().__new__(type("Kernel", (cls,), members))
 
     def __init__(
@@ -114,6 +112,7 @@ def kernel(
     *,
     derivative: Rule | Sequence[Rule | None] | None = None,
     integers: bool = False,
+    name: str | None = None,
     picks: bool = False,
     conditions: Sequence[int] = (),
     variants: Mapping[str, Choices] = {},
@@ -126,6 +125,10 @@ def kernel(first: Any = None, /, *, variants: Any = {}, without: Any = {}, **tra
     to its choices, and each choice to the kernel that then stands in; the first is the default, and is None.
     `without` maps an argument that may be None, or left out, to the kernel of the others that then stands in.
     """
-    if callable(first):
-        return Kernel(Definition(first, **traits), variants, without)
-    return lambda function: Kernel(Definition(function, facts=first, **traits), variants, without)
+
+    def decorate(function: Any, facts: Facts | None) -> Kernel:
+        return Kernel(Definition(function, facts=facts, **described(function, without) | traits), variants, without)
+
+    if first is None or isinstance(first, Facts):
+        return lambda function: decorate(function, first)
+    return decorate(first, None)

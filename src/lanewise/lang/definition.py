@@ -2,34 +2,53 @@
 
 from __future__ import annotations
 
+import contextlib
+import contextvars
 import importlib
 import inspect
+import math
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from lanewise.lang.builder import Builder
+import numpy as np
+
+from lanewise.lang.builder import MOST_OPERATIONS, Builder
 from lanewise.lang.facts import Facts
 from lanewise.lang.ir import Program
-from lanewise.lang.types import Type
+from lanewise.lang.types import WORKING_FLOATS, Type
 from lanewise.lang.values import Operand, Value, constant, convert, emit, unify
 
 Rule: TypeAlias = Callable[..., Any]
 
+_being_traced: contextvars.ContextVar[tuple[tuple[Definition, Type], ...]] = contextvars.ContextVar("being_traced")
+
 
 def trace(
-    function: Callable[..., Any], name: str, working: Type, parameters: Sequence[Type], origin: Any = None
+    function: Callable[..., Any],
+    name: str,
+    working: Type,
+    parameters: Sequence[Type],
+    origin: Any = None,
+    limit: float = math.inf,
 ) -> Program:
     """What `function` does to values of the given types."""
-    builder = Builder(working, parameters)
+    builder = Builder(working, parameters, limit)
     returned = function(*(Value(builder, place) for place in range(len(parameters))))
     results = returned if isinstance(returned, tuple | list) else [returned]
     if returned is None or not results:
-        raise TypeError(f"{name} returns nothing")
-    values = [x if isinstance(x, Value) else constant(builder, x, working) for x in results]
+        raise TypeError(f"{name} returns nothing: end it with `return`")
+    try:
+        values = [x if isinstance(x, Value) else constant(builder, x, _constant_type(x, working)) for x in results]
+    except TypeError as error:
+        raise TypeError(f"{name} must return a value, or a flat tuple of them; {error}") from None
     if any(value.builder is not builder for value in values):
         raise TypeError(f"{name} returns a value from another kernel: pass it as an argument")
     return builder.finish(name, [value.place for value in values], origin)
+
+
+def _constant_type(number: Any, working: Type) -> Type:
+    return Type.BOOL if isinstance(number, bool | np.bool_) else working
 
 
 def positional(function: Callable[..., Any], arity: int, name: str) -> Definition:
@@ -64,7 +83,8 @@ class Definition:
         conditions: Sequence[int] = (),
     ) -> None:
         self.function = function
-        self.name: str = name or getattr(function, "__name__", "kernel")
+        self.name: str = name or getattr(function, "__name__", type(function).__name__)
+        self.doc = inspect.getdoc(function)
         self.signature = inspect.signature(function) if signature is None else signature
         self.facts = facts
         self.derivatives = [derivative] if callable(derivative) else derivative
@@ -74,6 +94,7 @@ class Definition:
         self.names = tuple(self.signature.parameters)
         self.arity = len(self.names)
         self.derived: dict[int, Definition] = {}  # the derivatives that have been asked for, by position
+        self.live_lanes: dict[Type, Program] = {}  # what the chain rule has found of this one, as a derivative
         self._programs: dict[Type, Program] = {}
         self._slopes: dict[int, Definition | None] = {}
 
@@ -92,7 +113,8 @@ class Definition:
         slopes = {place: self.slope(place) for place in range(self.arity)}
         traces = {"_programs": {type_: self.program(type_) for type_ in types}, "_slopes": slopes}
         dropped: dict[str, Any] = {"function": None, "facts": None, "derivatives": None, "derived": {}}
-        return object.__new__, (Definition,), vars(self) | dropped | traces
+        bare = [parameter.replace(annotation=parameter.empty) for parameter in self.signature.parameters.values()]
+        return object.__new__, (Definition,), vars(self) | dropped | traces | {"signature": inspect.Signature(bare)}
 
     def slope(self, position: int) -> Definition | None:
         """The function's own rule for its derivative by one argument, if it has one."""
@@ -109,14 +131,33 @@ class Definition:
             return rule(*args, *keywords.values())
 
         by_position.__doc__ = f"The derivative of {self.name} by {self.names[position]}."
+        by_position.__module__ = getattr(rule, "__module__", __name__)
         name = f"{self.name}_grad{position or ''}"
         return Definition(by_position, name=name, signature=self.signature, facts=facts, conditions=self.conditions)
 
     def program(self, working: Type) -> Program:
         if working not in self._programs:
-            types = [Type.BOOL if place in self.conditions else working for place in range(self.arity)]
-            self._programs.setdefault(working, trace(self._run, self.name, working, types, self))
+            self._trace(working)
+            if not str(getattr(self.function, "__module__", "")).startswith("lanewise."):
+                # At once, so that both types agree even if the variables that it reads change later.
+                for other in set(WORKING_FLOATS) - self._programs.keys():
+                    with contextlib.suppress(Exception):  # a call in that type will raise it
+                        self._trace(other)
         return self._programs[working]
+
+    def _trace(self, working: Type) -> None:
+        outer = _being_traced.get(())
+        if (self, working) in outer:
+            raise TypeError(
+                f"{self.name} calls itself, and lw.where evaluates both sides, so that would never end: "
+                "write a loop with a constant count, or recurse on a constant in a plain helper function"
+            )
+        types = [Type.BOOL if place in self.conditions else working for place in range(self.arity)]
+        token = _being_traced.set((*outer, (self, working)))
+        try:
+            self._programs.setdefault(working, trace(self._run, self.name, working, types, self, MOST_OPERATIONS))
+        finally:
+            _being_traced.reset(token)
 
     def _run(self, *values: Value) -> Any:
         bound = self.signature.bind_partial()

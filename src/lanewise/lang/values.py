@@ -3,14 +3,31 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NoReturn, TypeAlias
+from types import ModuleType
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from lanewise.lang.builder import Builder
-from lanewise.lang.built_ins import BUILT_INS
 from lanewise.lang.ir import Kind, Op
+from lanewise.lang.mistakes import NotAnArray, not_a_constant
 from lanewise.lang.types import Number, Type
+
+
+def _compounds() -> ModuleType:
+    from lanewise.lang import compounds  # it is written in these values
+
+    return compounds
+
+
+def _compound(name: str, *, reflected: bool = False) -> Callable[[Value, Operand], Value]:
+    def operator(self: Value, other: Operand) -> Value:
+        return getattr(_compounds(), name)(*((other, self) if reflected else (self, other)))
+
+    return operator
 
 
 def _arithmetic(kind: Kind, *, reflected: bool = False) -> Callable[[Value, Operand], Value]:
@@ -38,11 +55,10 @@ def _logic(kind: Kind) -> Callable[[Value, Operand], Value]:
     return operator
 
 
-class Value:
+class Value(NotAnArray):
     """One lane of an argument, or of something computed from the arguments."""
 
     __slots__ = ("builder", "place", "type")
-    __array_ufunc__ = None  # NumPy's scalars then leave their operators to ours
 
     def __init__(self, builder: Builder, place: int) -> None:
         self.builder = builder
@@ -65,6 +81,9 @@ class Value:
     __sub__, __rsub__ = _arithmetic("sub"), _arithmetic("sub", reflected=True)
     __mul__, __rmul__ = _arithmetic("mul"), _arithmetic("mul", reflected=True)
     __truediv__, __rtruediv__ = _arithmetic("div"), _arithmetic("div", reflected=True)
+    __floordiv__, __rfloordiv__ = _compound("floor_divide"), _compound("floor_divide", reflected=True)
+    __mod__, __rmod__ = _compound("remainder"), _compound("remainder", reflected=True)
+    __pow__, __rpow__ = _compound("power"), _compound("power", reflected=True)
     __lt__, __gt__ = _comparison("lt"), _comparison("lt", reflected=True)
     __le__, __ge__ = _comparison("le"), _comparison("le", reflected=True)
     __eq__, __ne__ = _comparison("eq"), _comparison("ne")  # type: ignore[assignment]
@@ -96,19 +115,21 @@ class Value:
             raise TypeError(f"a shift takes an integer value and a constant below its width, not {self!r}")
         return emit(kind, self.type, [self], distance) if distance else self
 
-    def __pow__(self, exponent: Operand) -> Value:
-        if not isinstance(exponent, Value) and exponent == 2:
-            return self * self
-        return BUILT_INS["pow"](self, exponent)
+    def __divmod__(self, other: Operand) -> tuple[Value, Value]:
+        return self // other, self % other
 
-    def __rpow__(self, base: Number) -> Value:
-        return BUILT_INS["pow"](base, self)
+    def __round__(self, digits: int | None = None) -> Value:
+        return _compounds().around(self, digits or 0)
 
-    def __bool__(self) -> NoReturn:
-        raise TypeError(
-            "a kernel's value has no single truth: write lw.where(condition, a, b) for `if`, "
-            "and &, | and ~ for `and`, `or` and `not`"
-        )
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
+        from lanewise.lang.numpy_names import call_ufunc
+
+        return call_ufunc(ufunc, method, operands, options)
+
+    def __array_function__(self, function: Any, types: Any, args: Sequence[Any], options: Mapping[str, Any]) -> Any:
+        from lanewise.lang.numpy_names import call_function
+
+        return call_function(function, args, options)
 
 
 Operand: TypeAlias = Value | Number
@@ -117,14 +138,21 @@ Int: TypeAlias = Value
 Bool: TypeAlias = Value
 
 
+def as_number(operand: Any) -> Number:
+    """A constant, from any of the kinds of real number that Python and NumPy have."""
+    if isinstance(operand, np.generic | np.ndarray) and not operand.ndim and operand.dtype.kind not in "mM":
+        operand = operand.item()
+    if isinstance(operand, int | Fraction):
+        return operand
+    if isinstance(operand, numbers.Integral):
+        return int(operand)
+    if isinstance(operand, numbers.Real | Decimal):
+        return float(operand)
+    raise not_a_constant(operand)
+
+
 def constant(builder: Builder, number: Any, type_: Type) -> Value:
-    if isinstance(number, numbers.Integral):
-        number = int(number)
-    elif isinstance(number, numbers.Real) and not isinstance(number, Fraction):
-        number = float(number)
-    elif not isinstance(number, Fraction):
-        raise TypeError(f"a kernel computes with its arguments and numbers, not {type(number).__name__}")
-    return Value(builder, builder.add(Op("constant", type_, (), type_.encode(number))))
+    return Value(builder, builder.add(Op("constant", type_, (), type_.encode(as_number(number)))))
 
 
 def emit(kind: Kind, type_: Type, args: Sequence[Value], attribute: Any = None) -> Value:
@@ -157,4 +185,6 @@ def unify(operands: Sequence[Operand], builder: Builder | None = None) -> list[V
 def apply(kind: Kind, *operands: Operand) -> Value:
     """An operation whose operands and result share one type."""
     args = unify(operands)
+    if kind == "div" and args[0].type.is_integer:
+        raise TypeError("integers have no division in a kernel: leave out `integers=True`")
     return emit(kind, args[0].type, args)
