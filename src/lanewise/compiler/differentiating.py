@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from lanewise.compiler.rewriting import replay
-from lanewise.lang.definition import Definition
+from lanewise.lang.definition import Definition, trace
 from lanewise.lang.ir import Op, Program, split_rarely
 from lanewise.lang.primitives import rarely, select
 from lanewise.lang.types import Type
@@ -108,6 +108,18 @@ def _not_chosen_zero(program: Program, arguments: Sequence[Value]) -> list[Lanes
     return [lanes[result] for result in program.results]
 
 
+def _live_lanes(partial: Definition, working: Type, arguments: Sequence[Value]) -> list[Lanes]:
+    """`_not_chosen_zero`, traced once, so that a call adds only the few operations that decide it."""
+    if working not in partial.live_lanes:
+        whole = partial.program(working)
+        partial.live_lanes[working] = trace(lambda *x: _not_chosen_zero(whole, x), "live", working, whole.parameters)
+    tests = partial.live_lanes[working]
+    return [
+        bool(tests.ops[place].attribute) if tests.ops[place].kind == "constant" else lanes
+        for place, lanes in zip(tests.results, replay(tests, arguments), strict=True)
+    ]
+
+
 def _through_call(program: Program, arguments: Sequence[Value], slopes: Sequence[Slope]) -> list[Slope]:
     if all(op.kind in ("parameter", "select") for op in program.ops):
         return _through_body(program, arguments, slopes)
@@ -117,7 +129,7 @@ def _through_call(program: Program, arguments: Sequence[Value], slopes: Sequence
         if isinstance(slope, _Tangent):
             partial = derivative(program.origin, position)
             try:
-                lanes = _not_chosen_zero(partial.program(program.working), arguments)
+                lanes = _live_lanes(partial, program.working, arguments)
                 terms = [_times(slope, *both) for both in zip(partial.call(arguments), lanes, strict=True)]
             except NoDerivativeError as error:
                 terms = [error] * len(totals)

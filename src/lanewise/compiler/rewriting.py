@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
+from lanewise.compiler.scheduling import depth_first
+from lanewise.lang.builder import MOST_INLINED, size_of
 from lanewise.lang.definition import trace
 from lanewise.lang.ir import Op, Program
-from lanewise.lang.values import Value
+from lanewise.lang.values import Value, emit
+
+_CHEAPER_THAN_A_CALL = 8
 
 Rule: TypeAlias = Callable[[Op, list[Value]], Value | Sequence[Value] | None]
 """From an operation and its new arguments to its replacement (a list for several results), or None."""
@@ -50,3 +55,19 @@ def _expand_call(op: Op, args: list[Value]) -> list[Value] | None:
 def inline(program: Program) -> Program:
     """The same program without calls."""
     return rewrite(program, _expand_call)
+
+
+def flatten(program: Program) -> Program:
+    """`inline`, but a large program keeps calls, to functions that have none, so as to compile in linear time."""
+    if size_of(program).inlined <= MOST_INLINED:
+        return inline(program)
+    inlined = functools.cache(inline)
+
+    def rule(op: Op, args: list[Value]) -> Value | list[Value] | None:
+        if op.kind != "call":
+            return None
+        if _CHEAPER_THAN_A_CALL < size_of(op.attribute).inlined <= MOST_INLINED:
+            return emit("call", op.type, args, inlined(op.attribute))
+        return replay(op.attribute, args, rule)
+
+    return depth_first(rewrite(program, rule))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -11,6 +12,22 @@ from lanewise.lang.ir import Program, split_rarely
 class Step(NamedTuple):
     place: int
     rare: tuple[Step, ...] = ()  # for a `rarely`: what to run first if any lane meets its condition
+
+
+def depth_first(program: Program) -> Program:
+    """The same operations, each as late as may be, so that the terms of a wide sum are not all alive at once."""
+    depths: list[int] = []
+    for op in program.ops:
+        depths.append(1 + max((depths[arg] for arg in op.args), default=0))
+    moved = {place: place for place in range(len(program.parameters))}
+    pending = list(reversed(program.results))
+    while pending:
+        if waiting := [arg for arg in program.ops[pending[-1]].args if arg not in moved]:
+            pending += sorted(waiting, key=depths.__getitem__)  # the deepest goes first
+        else:
+            moved.setdefault(pending.pop(), len(moved))
+    ops = (program.ops[old]._replace(args=tuple(moved[arg] for arg in program.ops[old].args)) for old in moved)
+    return dataclasses.replace(program, ops=tuple(ops), results=tuple(moved[result] for result in program.results))
 
 
 def schedule(program: Program) -> tuple[Step, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lanewise.compiler.rewriting import inline
+from lanewise.compiler.rewriting import flatten
 from lanewise.lang.definition import Definition, trace
 from lanewise.lang.ir import Program
 from lanewise.lang.types import Type
@@ -34,7 +34,7 @@ def resolve(
 
 
 def specialise(definition: Definition, signature: Signature) -> Program:
-    """A program with no calls, from the operands as they are stored to the results as they will be."""
+    """A flattened program, from the operands as they are stored to the results as they will be."""
     working = signature.result.working
     parameters = definition.program(working).parameters
 
@@ -48,4 +48,4 @@ def specialise(definition: Definition, signature: Signature) -> Program:
             for place, x in enumerate(results)
         ]
 
-    return inline(trace(converted, definition.name, working, signature.operands, definition))
+    return flatten(trace(converted, definition.name, working, signature.operands, definition))

@@ -179,7 +179,8 @@ class _Body:
 
     def _call(self, place: int, op: Op) -> None:
         name, count = self.source.inner(op.attribute), len(op.attribute.results)
-        call = f"{name}({', '.join(self.values[arg] for arg in op.args)})"
+        tables = [parameter.rpartition("*")[2].split()[-1] for parameter in self.source.tables.parameters]
+        call = f"{name}({', '.join([*(self.values[arg] for arg in op.args), *tables])})"
         result = self.bind(self.source.result_type(name, op.attribute), call)
         for position in range(count):
             self.values[place, position] = f"{result}.r{position}" if count > 1 else result

@@ -48,7 +48,7 @@ class Module:
 
     @contextmanager
     def function(self, name: str, *types: str) -> Iterator[Function]:
-        function = Function(self, types)
+        function = Function(self, name, types)
         yield function
         parameters = ", ".join(map(str, function.parameters))
         # A spilled register that straddles a page makes a whole loop twice as slow.
@@ -58,8 +58,9 @@ class Module:
 
 
 class Function:
-    def __init__(self, module: Module, types: Sequence[str]) -> None:
+    def __init__(self, module: Module, name: str, types: Sequence[str]) -> None:
         self.module = module
+        self.name = name
         self.allocations: list[str] = []
         self.lines: list[str] = []
         self.block = "entry"
