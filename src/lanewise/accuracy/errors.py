@@ -46,7 +46,9 @@ def _error(y: Float, exact: Float, excess: Float, scale: Float, facts: Facts, ty
     wrong = (y < low) | (y > high) | is_nan(distance) | is_nan(y) | ((abs(exact) >= beyond) & ~overflows)
     # Where terms cancel, a zero is as uncertain as any other result.
     is_zero = (exact == 0) & (excess <= 0)
-    wrong |= (scale == 0) & select(y == 0, (bits(y) ^ bits(exact)) < 0, is_zero)
+    wrong |= (scale + facts.atol == 0) & select(y == 0, (bits(y) ^ bits(exact)) < 0, is_zero)
+    if facts.atol:
+        distance = at_least(abs(distance) - facts.atol * inverse, 0)
     error = select(wrong, math.inf, abs(distance) * 2 ** (type_.fraction_bits - 1))
     return select(is_nan(exact), select(is_nan(y), 0, math.inf), error)
 

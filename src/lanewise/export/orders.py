@@ -60,6 +60,7 @@ class Entry(NamedTuple):
         if math.inf in bounds:
             return "as accurate as the driver"
         text = ", ".join(f"{ulp:g} ULP in {type_}" for ulp, type_ in zip(bounds, types, strict=True))
+        text += f", or {facts.atol:g}" * bool(facts.atol)
         return f"within {text}" + " (of a larger scale, where terms cancel)" * bool(facts.scale)
 
 

@@ -8,6 +8,7 @@ every machine gets the same bits.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from operator import mul
@@ -20,13 +21,17 @@ from lanewise.lang.types import Type
 
 T = TypeVar("T")
 PRECISION = 384
-_NODES_PER_TERM = 8
-_REWEIGHTINGS = 16
 _CANDIDATES = 2048  # an accurate point is then off by about 1/4000 ULP
 
 
 def _dot(a: Sequence[Real], b: Sequence[Real]) -> Real:
     return gmpy2.fsum(map(mul, a, b))
+
+
+@functools.cache
+def _chebyshev_nodes(count: int) -> list[Real]:
+    with gmpy2.context(precision=PRECISION):
+        return [gmpy2.cos((node + 0.5) * gmpy2.const_pi() / count) for node in range(count)]
 
 
 def _least_squares(
@@ -52,12 +57,16 @@ def _least_squares(
 
 
 class MinimaxFitter:
-    """The `Fitter` that recipes get. Use it under `gmpy2.context(precision=PRECISION)`."""
+    """The `Fitter` that recipes get. Use it under `gmpy2.context(precision=PRECISION)`.
+
+    With no reweighting, a fit to a smooth function is within a small factor of the best, and far quicker.
+    """
 
     m = gmpy2
 
-    def __init__(self, type_: Type) -> None:
+    def __init__(self, type_: Type, *, nodes_per_term: int = 8, reweightings: int = 16) -> None:
         self.type = type_
+        self._nodes_per_term, self._reweightings = nodes_per_term, reweightings
         self.errors: list[float] = []
         """Each fit's worst error at its nodes, over `size`, in units of 2^-(fraction_bits + 1): at most ULPs."""
 
@@ -68,7 +77,10 @@ class MinimaxFitter:
         return gmpy2.mpfr(gmpy2.mpq(number) if isinstance(number, Fraction) else number)
 
     def round(self, number: Real) -> Real:
-        return self.real(self.type.round(Fraction(*map(int, self.real(number).as_integer_ratio()))))
+        number = self.real(number)
+        if self.type.min_exponent < gmpy2.get_exp(number) <= self.type.max_exponent and number:
+            return self.real(gmpy2.mpfr(number, self.type.fraction_bits + 1))  # the same, many times quicker
+        return self.real(self.type.round(Fraction(*map(int, number.as_integer_ratio()))))
 
     def _round_to_pair(self, number: Real) -> Real:
         return self.round(number) + self.round(number - self.round(number))
@@ -85,9 +97,8 @@ class MinimaxFitter:
     ) -> list[Real]:
         powers = range(powers + 1) if isinstance(powers, int) else powers
         low, high = map(self.real, on)
-        count = _NODES_PER_TERM * (len(powers) + 1)
-        angles = ((node + 0.5) * gmpy2.const_pi() / count for node in range(count))
-        nodes = [(low + high + (high - low) * gmpy2.cos(angle)) / 2 for angle in angles]
+        count = self._nodes_per_term * (len(powers) + 1)
+        nodes = [(low + high + (high - low) * node) / 2 for node in _chebyshev_nodes(count)]
         values = [self.real(f(t)) for t in nodes]
         sizes = [abs(self.real(size(t))) for t in nodes] if size else list(map(abs, values))
         target = [value / scale for value, scale in zip(values, sizes, strict=True)]
@@ -98,7 +109,7 @@ class MinimaxFitter:
             return [abs(_dot(terms, coefficients) - wanted) for terms, wanted in zip(by_node, target, strict=True)]
 
         weights = [self.real(1)] * count
-        for _ in range(_REWEIGHTINGS):
+        for _ in range(self._reweightings):
             missed = errors(_least_squares(columns, target, weights))
             if not (worst := max(missed)):
                 break

@@ -52,6 +52,8 @@ class Facts:
     """The true derivative by each argument, written like `exact`."""
     slope_scale: Callable[..., Any] | None = None
     """`scale`, for the derivatives."""
+    atol: float = 0
+    """An absolute error that is allowed beyond the bound."""
 
     def of_slope(self, position: int) -> Facts:
         return Facts(self.slopes[position], COMPOUND, self.usual, scale=self.slope_scale, hard=self.hard)

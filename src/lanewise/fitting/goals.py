@@ -1,0 +1,108 @@
+"""A user's exact function, and how near to it a kernel is to come."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import gmpy2
+import mpmath
+import numpy as np
+
+from lanewise.lang.tables import Real
+from lanewise.lang.types import Type
+
+BITS = 128
+"""The precision that the function is called in."""
+
+
+def neighbour(x: float, towards: float, type_: Type) -> float:
+    scalar = np.dtype(type_.label).type
+    with np.errstate(all="ignore"):
+        return float(np.nextafter(scalar(x), scalar(towards)))
+
+
+def nearest(x: float, type_: Type) -> float:
+    """The nearest finite value of the type."""
+    return type_.decode(type_.encode(min(max(x, -type_.largest), type_.largest)))
+
+
+def _to_mpmath(x: Real) -> Any:
+    return mpmath.mpf(x) if isinstance(x, float) else mpmath.mpf(tuple(map(int, x.as_mantissa_exp())))
+
+
+def _from_mpmath(y: Any) -> Real:
+    sign, mantissa, exponent, _ = y._mpf_
+    exponent = min(max(exponent, -(1 << 20)), 1 << 20)  # far beyond float64, but within MPFR's range
+    return gmpy2.mpfr(-mantissa if sign else mantissa) * gmpy2.exp2(exponent)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """An error is allowed if it is within `ulp`, or within `atol`."""
+
+    name: str
+    function: Callable[[Any], Any]
+    low: float
+    high: float
+    ulp: float
+    atol: float
+
+    def fail(self, x: Real, why: str) -> NoReturn:
+        raise ValueError(f"cannot approximate {self.name} at x = {float(x):.15g}: {why}")
+
+    def __call__(self, x: Real) -> Real:
+        """The true value, which is real and finite."""
+        with mpmath.workprec(BITS):
+            try:
+                y = self.function(_to_mpmath(x))
+            except (ArithmeticError, ValueError) as error:
+                self.fail(x, f"it raises {error!r}. Leave a pole out of the range, or return the limit there")
+            if not isinstance(y, numbers.Complex) and not hasattr(y, "_mpf_"):
+                raise TypeError(f"{self.name} must return an mpmath number, not {type(y).__name__}")
+            y = +mpmath.mpmathify(y)
+        if y.imag:
+            self.fail(x, f"its value {mpmath.nstr(y)} is complex. Narrow the range, or take the real part")
+        if mpmath.isnan(y):
+            self.fail(x, "its value is NaN. Narrow the range to where it is defined")
+        if mpmath.isinf(y):
+            self.fail(x, "it has a pole, where it is infinite. End the range short of it")
+        if not y and not self.atol:
+            self._fail_at_root(x)
+        return _from_mpmath(y.real)
+
+    def _fail_at_root(self, x: Real) -> NoReturn:
+        advice = "Pass a larger atol=" if self.atol else "Pass atol= to allow an absolute error"
+        self.fail(x, f"it has a root, next to which a bound in ULP cannot be kept. {advice}")
+
+    def fail_where_rough(self, x: float) -> NoReturn:
+        """Tells why pieces dwindle at x, from how the function's size changes on the way there."""
+        before = max(x - abs(x) * 2**-20, self.low)
+        here, there = abs(self(x)), abs(self(before))
+        if here > 1.25 * there:
+            self.fail(x, "it has a pole, where it grows without bound. End the range short of it")
+        if there > 4 * here:
+            self._fail_at_root(x)
+        self.fail(
+            x,
+            "it has a jump or a kink, or is noisy. Approximate each side and join them with lw.where; "
+            "and compute it with mpmath throughout, not with floats",
+        )
+
+    def ends(self, type_: Type) -> tuple[float, float]:
+        """The range's ends as the type rounds them, so that both count as inside; or inwards, if it must be."""
+
+        def end(x: float, inwards: float) -> float:
+            rounded = nearest(x, type_)
+            try:
+                self(rounded)
+            except ValueError:
+                if self.low <= rounded <= self.high:
+                    raise
+                return neighbour(rounded, inwards, type_)
+            return rounded
+
+        return end(self.low, math.inf), end(self.high, -math.inf)
