@@ -12,7 +12,15 @@ from lanewise.arrays import host
 from lanewise.arrays.calls import Call
 
 # Package to module. Where operands are of several kinds, the first listed is in charge.
-_KINDS = {"cupy": "cupy_arrays", "pyopencl": "on_device", "lanewise": "on_device"}
+_KINDS = {
+    "xarray": "xarray_arrays",
+    "dask": "dask_arrays",
+    "pandas": "pandas_frames",
+    "polars": "polars_frames",
+    "cupy": "cupy_arrays",
+    "pyopencl": "on_device",
+    "lanewise": "on_device",
+}
 
 
 def apply(call: Call) -> Any:

@@ -17,6 +17,8 @@ from lanewise.runtimes.cpu.threads import get_num_threads
 from lanewise.runtimes.cpu.ufuncs import DTypes, first_loop, make_ufunc
 
 PLAIN = frozenset({np.ndarray, type(None), *PYTHON_NUMBERS})
+# A copy of such an array could be huge, or lose its device, its units or its missing values.
+_FOREIGN = ("__array__", "__array_namespace__", "__array_function__", "__dlpack__", "__cuda_array_interface__")
 
 
 def single_loop(kernel: Callee, signature: Signature) -> tuple[np.ufunc, DTypes]:
@@ -58,7 +60,7 @@ def as_operand(name: str, operand: Any) -> Any:
     """A Python number, or something with a NumPy dtype."""
     if type(operand) in PYTHON_NUMBERS or isinstance(operand, np.ndarray | np.generic):
         return operand
-    if hasattr(operand, "__dlpack__") or hasattr(operand, "__array_namespace__"):
+    if any(hasattr(operand, protocol) for protocol in _FOREIGN):
         kind = f"{type(operand).__module__.partition('.')[0]} arrays"
         raise TypeError(f"{name} does not take {kind}; to copy one to the host, pass np.asarray(x)")
     return np.asarray(operand)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
+import contextvars
 import functools
 import operator
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _requested: int | None = None
+_in_a_task = contextvars.ContextVar("in_a_task", default=False)
 
 
 def _cores() -> int:
@@ -36,9 +39,19 @@ def _from_environment() -> int | None:
     return int(outermost) if outermost.isdecimal() else None
 
 
+@contextlib.contextmanager
+def one_thread() -> Iterator[None]:
+    """For a task of another library's pool, which already keeps the cores busy."""
+    token = _in_a_task.set(True)
+    try:
+        yield
+    finally:
+        _in_a_task.reset(token)
+
+
 def get_num_threads() -> int:
     """The most threads that one call uses: never more than the cores that this process may run on."""
-    cores = _cores()
+    cores = 1 if _in_a_task.get() else _cores()
     return min(_requested or _from_environment() or cores, cores)
 
 
