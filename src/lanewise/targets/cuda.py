@@ -72,7 +72,8 @@ class Cuda(CFamily):
         if source is Type.BF16:
             return "__uint_as_float((unsigned){0} << 16)"
         if source is Type.F16:
-            return "$from_float16({0})"
+            # The instruction drops the sign of a NaN, which copysign can see.
+            return "__uint_as_float(__float_as_uint($from_float16({0})) | (unsigned)({0} & 0x8000) << 16)"
         return f"$to_{target}({{0}})" if target in (Type.F16, Type.BF16) else super().convert(source, target)
 
     def bitcast(self, source: Type, target: Type) -> str:
