@@ -99,6 +99,9 @@ class _Guards:
         self.values.update(zip(op.args, args, strict=True))
         if op.kind == "constant":
             return self._constant(op)
+        if op.kind == "call" and not self.sees_callers:  # it is lowered as this is, so hide how its arguments were made
+            hidden = [self._hidden(x) if x.type.is_float else x for x in args]
+            return emit("call", op.type, [*hidden, self.zero], op.attribute)
         if op.kind in ("call", "rarely", "item", "lookup") or args[0].type is Type.BOOL:
             return None
         if all(x.builder.ops[x.place].kind == "constant" for x in args):  # WGSL refuses constants that overflow

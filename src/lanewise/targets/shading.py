@@ -10,7 +10,7 @@ from lanewise.targets.language import Language
 class ShaderLanguage(Language):
     """Functions of one lane: GPUs and their emulators run lanes side by side, not a vector's components.
 
-    With `given_zero`, a function has no calls and takes its arguments straight from memory, and then one more:
+    With `given_zero`, a function takes its arguments as if straight from memory, and then one more:
     an int32 0 that the compiler cannot know, such as a uniform. Otherwise it works out such a zero by itself.
     With `fuses`, the driver is trusted to round a multiply-add once, so products are not split.
     """
