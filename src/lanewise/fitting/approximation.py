@@ -103,7 +103,9 @@ def _witnesses(goal: Goal) -> dict[float, Real]:
     """The ends first, and 0, since that is where faults usually are."""
     places = [goal.low, goal.high, *[0.0] * (goal.low < 0 < goal.high)]
     places += (goal.low * (1 - share) + goal.high * share for share in np.linspace(0, 1, _WITNESSES)[1:-1].tolist())
-    return {x: goal(x) for x in places}
+    values = {x: goal(x) for x in places}
+    goal.refuse_floats(places[::16])
+    return values
 
 
 def _fit(goal: Goal, type_: Type, witnesses: Mapping[float, Real], progress: _Progress) -> list[Span]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -17,6 +17,7 @@ from lanewise.lang.types import Type
 
 BITS = 128
 """The precision that the function is called in."""
+_MOST_STEPS, _ULP_FOR_FLOATS = 8, 16
 
 
 def neighbour(x: float, towards: float, type_: Type) -> float:
@@ -91,6 +92,16 @@ class Goal:
             "it has a jump or a kink, or is noisy. Approximate each side and join them with lw.where; "
             "and compute it with mpmath throughout, not with floats",
         )
+
+    def refuse_floats(self, places: Iterable[float]) -> None:
+        """A function that computes in floats is too noisy to fit, unless the bound is loose. It may be a step."""
+        with mpmath.workprec(BITS):
+            floats = {y for x in places if isinstance(y := self.function(mpmath.mpf(x)), float)}
+        if len(floats) > _MOST_STEPS and self.ulp < _ULP_FOR_FLOATS and not self.atol:
+            raise ValueError(
+                f"cannot approximate {self.name}: it returns floats, whose own errors would use up the bound. "
+                f"Write it with mpmath's functions, or allow ulp={_ULP_FOR_FLOATS} or more"
+            )
 
     def ends(self, type_: Type) -> tuple[float, float]:
         """The range's ends as the type rounds them, so that both count as inside; or inwards, if it must be."""

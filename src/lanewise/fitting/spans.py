@@ -18,10 +18,28 @@ def _table(name: str, type_: Type, rows: Iterable[Sequence[float]]) -> Table:
     return Table(name, type_, tuple(tuple(map(type_.encode, row)) for row in rows))
 
 
+def _unscaled(spans: Sequence[Span], type_: Type) -> Sequence[Span]:
+    """The same polynomials with two columns fewer to read, if the type has the range for their coefficients."""
+    degree = len(spans[0].coefficients) - 2
+
+    def is_moderate(x: Span) -> bool:
+        return (
+            0 < x.scale < math.inf
+            and abs(math.log2(x.scale)) + degree * abs(math.log2(x.stretch)) < type_.max_exponent / 2
+        )
+
+    def unscaled(x: Span) -> Span:
+        terms = zip(x.coefficients, [0, *range(degree + 1)], strict=True)
+        return x._replace(stretch=1, scale=1, coefficients=[c * x.scale * x.stretch**power for c, power in terms])
+
+    return list(map(unscaled, spans)) if all(map(is_moderate, spans)) else spans
+
+
 class _Spline:
     """NaN outside the spans, and so are its derivatives, which the chain rule finds."""
 
     def __init__(self, spans: Sequence[Span], type_: Type) -> None:
+        spans = _unscaled(spans, type_)
         self._low, self._high = spans[0].start, spans[-1].last
         depth = (len(spans) - 1).bit_length()
         padded = [*spans, *[spans[-1]] * ((1 << depth) - len(spans))]
