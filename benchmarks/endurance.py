@@ -1,4 +1,4 @@
-"""Watches the process's memory over many calls, and over many kernels made and dropped, on the portable back ends.
+"""Watches the process's memory over many calls, and over many kernels made and dropped.
 
     python -m benchmarks.endurance [--backend B] [--calls N] [--kernels N]
 
@@ -18,6 +18,8 @@ import numpy as np
 
 import lanewise as lw
 
+BACKENDS = ["cpu", "opencl", "webgl", "webgpu"]
+
 
 def resident_bytes() -> int:
     gc.collect()
@@ -35,25 +37,29 @@ def growth(step: Callable[[int], object], count: int) -> float:
     return (resident_bytes() - before) / (count - warm)
 
 
+def _placed(x: np.ndarray, backend: str) -> object:
+    return x if backend == "cpu" else lw.to_device(x, backend)
+
+
 def calls(backend: str) -> Callable[[int], object]:
     """Mostly on the device, with a new scalar each time; now and then a round trip of a new length."""
     x = np.linspace(-4, 4, 1000, dtype=np.float32)
-    there = lw.to_device(x, backend)
+    there = _placed(x, backend)
     return lambda index: lw.minimum(there, index) if index % 16 else lw.erf(x[index % 997 :], backend=backend)
 
 
 def kernels(backend: str) -> Callable[[int], object]:
-    there = lw.to_device(np.ones(100, np.float32), backend)
-    return lambda index: lw.kernel(lambda x: lw.erf(x) + index)(there).wait()
+    there = _placed(np.ones(100, np.float32), backend)
+    return lambda index: np.asarray(lw.kernel(lambda x: lw.erf(x) + index)(there))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--backend", action="append", choices=["opencl", "webgl", "webgpu"])
+    parser.add_argument("--backend", action="append", choices=BACKENDS)
     parser.add_argument("--calls", type=int, default=10**6)
     parser.add_argument("--kernels", type=int, default=2000)
     options = parser.parse_args()
-    for backend in options.backend or ["opencl", "webgl", "webgpu"]:
+    for backend in options.backend or BACKENDS:
         for load, count in ((calls, options.calls), (kernels, options.kernels)):
             start = time.perf_counter()
             grown = growth(load(backend), count)
