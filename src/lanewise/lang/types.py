@@ -128,6 +128,8 @@ class Type(Enum):
         """The Python number with these bits."""
         if not self.is_float:
             return bits - 2 * (bits & self.sign_mask) if self.is_signed else bits
+        if self is Type.F64:  # by its bits: flush-to-zero would lose a subnormal
+            return struct.unpack("<d", struct.pack("<Q", bits))[0]
         magnitude = bits % self.sign_mask
         if magnitude > self.infinity_bits:
             return math.nan
