@@ -6,7 +6,6 @@ import functools
 import math
 import os
 import random
-import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -49,17 +48,16 @@ def _burst(rival: Rival, calls: int) -> float:
     return time.perf_counter() - start
 
 
-def device_times(rivals: dict[str, Rival], turns: int = 5) -> dict[str, float]:
-    """Each one's time for a call. A burst's time, less that of a single call, leaves out the wait at its ends."""
-    once = {name: min(_burst(rival, 1), _burst(rival, 1)) for name, rival in rivals.items()}
-    times = {name: [taken] if taken > _BURST else [] for name, taken in once.items()}
-    quick = [name for name in rivals if not times[name]]  # the others need no finer time
+def device_times(rivals: dict[str, Rival], turns: int = 4) -> dict[str, float]:
+    """Each one's time for a call. A long burst's least time, less a short one's, leaves out the wait at their ends."""
+    times = {name: min(_burst(rival, 1), _burst(rival, 1)) for name, rival in rivals.items()}
+    calls = {name: 1 + int(_BURST / taken) for name, taken in times.items() if taken < _BURST}  # others are far behind
+    short, long = dict.fromkeys(calls, math.inf), dict.fromkeys(calls, math.inf)
     for _ in range(turns):
-        for name in random.sample(quick, len(quick)):  # a hot rival slows the next one's clock
-            rival, more = rivals[name], 1 + int(_BURST / once[name])
-            single = min(_burst(rival, 1), _burst(rival, 1))
-            times[name].append((_burst(rival, 1 + more) - single) / more)
-    return {name: statistics.median(taken) for name, taken in times.items()}
+        for name in random.sample(list(calls), len(calls)):  # a hot rival slows the next one's clock
+            short[name] = min(short[name], _burst(rivals[name], calls[name]))
+            long[name] = min(long[name], _burst(rivals[name], 4 * calls[name]))
+    return times | {name: (long[name] - short[name]) / (3 * count) for name, count in calls.items()}
 
 
 def draw(span: Any, shape: Sequence[int], dtype: torch.dtype) -> torch.Tensor:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import timeit
 
 import numpy as np
 import torch
@@ -42,15 +43,15 @@ def main() -> None:
             print(f"  {name:<7} {dtype} {size:>11,} {other / mine:6.2f}x  ({mine * 1e3:.1f} ms)")
 
     print(f"10^8 float64, speed on {cores} cores over that on one, with a new result and with `out`:")
-    for name in "gamma", "lgamma", "betaln":
+    for name in "lgamma", "betaln":
         inputs = untuned_inputs(name, 10**8, 1)
         gains = []
         for out in None, np.ones(10**8):
-            calls = {
-                count: functools.partial(with_threads, count, find(name), *inputs, out=out) for count in (1, cores)
-            }
-            times = best_times(calls, seconds=0)
-            gains.append(f"{times[1] / times[cores]:5.1f}x")
+            calls = (functools.partial(with_threads, count, find(name), *inputs, out=out) for count in (1, cores))
+            one, many = (
+                min(timeit.repeat(call, number=1, repeat=runs)) for call, runs in zip(calls, (2, 4), strict=True)
+            )
+            gains.append(f"{one / many:5.1f}x")
         print(f"  {name:<7}", *gains)
 
 

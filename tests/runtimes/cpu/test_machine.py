@@ -1,6 +1,7 @@
 import ctypes
 import ctypes.util
 import os
+import sys
 
 import numpy as np
 import pytest
@@ -76,3 +77,22 @@ def test_beside_numba(modules):
         print(first, numba.njit(lambda x: x + 1)(1), lanewise.log(1.0))
     """
     assert run_python(program) == "1.0 2 0.0"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it relies on where Linux places new mappings")
+def test_code_reaches_its_constants_in_a_fragmented_address_space():
+    program = """
+        import ctypes, mmap, lanewise as lw
+        lw.exp(0.0)
+        libc, page = ctypes.CDLL(None), mmap.PAGESIZE
+        libc.mmap.restype = ctypes.c_void_p
+        def reserve(size):
+            return libc.mmap(None, ctypes.c_size_t(size), 0, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS, -1, 0)
+        start = reserve(100 << 30)
+        while reserve(page) > start:
+            pass
+        for gap in range(1, 25):  # single free pages, 4 GiB apart
+            libc.munmap(ctypes.c_void_p(start + (gap << 32)), page)
+        print(*(lw.kernel(lambda x: lw.exp(x) + 0.5)(0.0) for _ in range(3)))
+    """
+    assert run_python(program) == "1.5 1.5 1.5"

@@ -73,7 +73,10 @@ class MachineCode:
     def __init__(self, module: Module, instruction_set: InstructionSet) -> None:
         with _compiling:
             code = llvm.ObjectFileRef.from_data(emit(module, instruction_set))
-            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _new_target_machine(instruction_set))
+            # llvmlite's memory manager keeps code and constants together. LLVM's may put them out of reach, and abort.
+            self._engine = llvm.create_mcjit_compiler(
+                llvm.parse_assembly(""), _new_target_machine(instruction_set), use_lmm=True
+            )
             self._engine.add_object_file(code)
             self._engine.finalize_object()
 
