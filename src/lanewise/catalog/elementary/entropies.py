@@ -5,9 +5,14 @@ from typing import Any
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
 from lanewise.catalog.elementary.logarithms import log, log1p, one_plus, rounded_log
-from lanewise.catalog.elementary.scaling import is_not_positive_normal, lift_subnormal
+from lanewise.catalog.elementary.scaling import (
+    is_not_positive_normal,
+    lift_subnormal,
+    over_smallest_normal,
+    times_smallest_normal,
+)
 from lanewise.dispatch import kernel
-from lanewise.lang import COMPOUND, Bool, Facts, Float, Pair, Real, Type, is_nan, quotient, rarely, select
+from lanewise.lang import COMPOUND, LN2, Bool, Facts, Float, Pair, Real, Type, is_nan, mad, quotient, rarely, select
 
 
 def _is_finite(x: Float) -> Bool:
@@ -102,10 +107,8 @@ def xlog1py(x: Float, y: Float) -> Float:
 )
 def entr(x: Float) -> Float:
     """-x·log(x), a term of an entropy. It is 0 at 0, and -inf below."""
-    a, is_small = abs(x), (x >= 0) & (x < 1)
-    lifted, octaves = lift_subnormal(a)
-    # The logarithm is finite for any bits: negative at 0, and positive where 2 stands in for x.
-    beyond = select(is_nan(x), x, -math.inf)
-    unusual = [select(is_small, -a, beyond), select(is_small, lifted, 2), select(is_small, octaves, 0)]
-    factor, y, octaves = rarely(is_not_positive_normal(x), unusual, [-x, x, 0])
-    return factor * rounded_log(y, octaves)
+    is_unusual = is_not_positive_normal(x)
+    y = rarely(is_unusual, over_smallest_normal(abs(x)), x)
+    usual = -y * rounded_log(y)  # the logarithm is finite for any bits, 0 included
+    of_subnormal = times_smallest_normal(mad(y, -x.type.min_exponent * LN2, usual))
+    return rarely(is_unusual, select((x >= 0) & (x < 1), of_subnormal, select(is_nan(x), x, -math.inf)), usual)

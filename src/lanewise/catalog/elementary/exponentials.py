@@ -8,22 +8,9 @@ import math
 
 from lanewise.catalog.elementary.exponential_parts import Exponential, exp2_parts, exp_parts, plain_octaves, split_step
 from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
-from lanewise.catalog.elementary.scaling import scale_within_range, with_sign
+from lanewise.catalog.elementary.scaling import scale_within_range, times_smallest_normal, with_sign
 from lanewise.dispatch import kernel
-from lanewise.lang import (
-    LN2,
-    SPECIAL,
-    Facts,
-    Float,
-    Polynomial,
-    at_least,
-    bits,
-    from_bits,
-    mad,
-    nearest,
-    rarely,
-    select,
-)
+from lanewise.lang import LN2, SPECIAL, Facts, Float, Polynomial, bits, from_bits, mad, nearest, rarely, select
 from lanewise.lang.types import Number
 
 _EXPM1_CURVE = Polynomial(
@@ -39,15 +26,14 @@ _EXPM1_CURVE = Polynomial(
 def far_value(parts: Exponential, x: Float, octave: Number) -> Float:
     """The value of `parts` beyond `plain_octaves`, where its argument x grows by `octave` for each doubling.
 
-    A small value is formed as a multiple u of the smallest normal number. Then u + max(u, 1) has the bits of
-    the result plus those of 1, subnormal or not, and no slow arithmetic on subnormals is needed.
+    A small value is formed as a multiple u of the smallest normal number, to keep clear of the slow subnormals.
     """
     type_, is_small = x.type, x < 0
     lift = select(is_small, bits(x.like(2**-type_.min_exponent)), bits(x.like(1 / 64))) - type_.encode(1)
     unlifted, excess = parts.scaled
     power = from_bits(bits(unlifted) + lift)
     u = mad(power, excess, power)
-    value = select(is_small, from_bits(bits(u + at_least(u, 1)) - type_.encode(1)), u * 64)
+    value = select(is_small, times_smallest_normal(u), u * 64)
     vanishes = x < (type_.min_exponent - type_.fraction_bits - 4) * octave
     return select(vanishes, 0, select(x > (type_.max_exponent + 3) * octave, math.inf, value))
 

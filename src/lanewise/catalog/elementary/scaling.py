@@ -1,6 +1,6 @@
 """Working on the bits of a float: multiplying by a power of two, testing a range, mending the sign of a zero."""
 
-from lanewise.lang import Bool, Float, Int, bits, from_bits, select, shift_right_unsigned
+from lanewise.lang import Bool, Float, Int, at_least, bits, from_bits, select, shift_right_unsigned
 from lanewise.lang.primitives import bitcast
 from lanewise.lang.types import Number
 
@@ -19,12 +19,20 @@ def scale(x: Float, n: Int) -> Float:
     return x * scale_within_range(one, half) * scale_within_range(one, n - half)
 
 
+def over_smallest_normal(x: Float) -> Float:
+    """x over the smallest normal number, for x from +0 to below it. It multiplies no subnormal, which can be slow."""
+    return from_bits(bits(x) | x.type.encode(1)) - 1
+
+
+def times_smallest_normal(u: Float) -> Float:
+    """The way back, for u ≥ 0: u + max(u, 1) has the bits of the result plus those of 1, subnormal or not."""
+    return from_bits(bits(u + at_least(u, 1)) - u.type.encode(1))
+
+
 def lift_subnormal(x: Float) -> tuple[Float, Float]:
-    """y and n, with x = y·2ⁿ and y not subnormal, for x ≥ +0. It multiplies no subnormal, which can be slow."""
-    type_ = x.type
-    is_subnormal = x < type_.smallest_normal
-    lifted = from_bits(bits(x) | type_.encode(1)) - 1
-    return select(is_subnormal, lifted, x), select(is_subnormal, x.like(type_.min_exponent), 0)
+    """y and n, with x = y·2ⁿ and y not subnormal, for x ≥ +0."""
+    is_subnormal = x < x.type.smallest_normal
+    return select(is_subnormal, over_smallest_normal(x), x), select(is_subnormal, x.like(x.type.min_exponent), 0)
 
 
 def with_sign(y: Float, x: Float) -> Float:

@@ -33,6 +33,7 @@ from lanewise.lang import (
     Type,
     at_most,
     flip_sign,
+    mad,
     rarely,
     select,
 )
@@ -155,7 +156,8 @@ def erfinv_slope(x: Float) -> Float:
 )
 def erfinv(x: Float) -> Float:
     """The y for which erf(y) = x."""
-    return _signed(_ROOT, _Area.of_erf(x), sign_of=x)
+    # Unlike `_signed`, this may give a subnormal, with which Zen 5 is slow in a plain product but not in a fused one.
+    return flip_sign(mad(_ROOT(_Area.of_erf(x), at_end=math.inf), 1 / _LIFT, 0), x)
 
 
 @kernel(derivative=lambda x: 2 * erfcinv(x) * erfcinv_slope(x) ** 2)
