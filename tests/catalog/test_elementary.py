@@ -14,8 +14,7 @@ from lanewise.accuracy.inputs import special_values
 from lanewise.accuracy.subjects import Subject
 from lanewise.catalog.elementary.exponential_parts import exp_parts
 from lanewise.catalog.elementary.logarithm_parts import finest_log_pair, log_pair, precise_log_pair
-from lanewise.catalog.elementary.scaling import scale
-from lanewise.lang import nearest
+from lanewise.lang import nearest, scale
 from lanewise.lang.types import TYPES
 from tests.support import assert_same_bits
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from lanewise.lang.constants import split
-from lanewise.lang.primitives import fma, mad, square_root
-from lanewise.lang.values import Float, Operand, Value
+from lanewise.lang.primitives import flip_sign, fma, mad, select
+from lanewise.lang.values import Bool, Float, Operand, Value
 
 
 def exact_sum(a: Float, b: Operand) -> Pair:
@@ -66,6 +66,9 @@ class Pair:
     def __neg__(self) -> Pair:
         return Pair(-self.hi, -self.lo)
 
+    def __abs__(self) -> Pair:
+        return Pair(abs(self.hi), flip_sign(self.lo, self.hi))
+
     def __add__(self, other: Pair | Operand) -> Pair:
         other = self._operand(other)
         if isinstance(other, Pair):
@@ -78,9 +81,6 @@ class Pair:
 
     def __sub__(self, other: Pair | Operand) -> Pair:
         return self + -other
-
-    def __rsub__(self, other: Operand) -> Pair:
-        return -self + other
 
     def __mul__(self, other: Pair | Operand) -> Pair:
         other = self._operand(other)
@@ -99,15 +99,9 @@ class Pair:
             return mad(self.hi, other.hi, mad(self.hi, other.lo, self.lo * other.hi))
         return mad(self.hi, other, self.lo * other)
 
-    def __truediv__(self, other: Pair | Operand) -> Pair:
-        return quotient(self, self._operand(other))
 
-    def __rtruediv__(self, other: Operand) -> Pair:
-        return quotient(self._operand(other), self)
-
-    def square_root(self) -> Pair:
-        root = square_root(self.hi)
-        return Pair(root, (fma(-root, root, self.hi) + self.lo) / (root + root))
+def select_pair(condition: Bool, a: Pair, b: Pair) -> Pair:
+    return Pair(select(condition, a.hi, b.hi), select(condition, a.lo, b.lo))
 
 
 def quotient(top: Pair | Float, bottom: Pair | Float) -> Pair:

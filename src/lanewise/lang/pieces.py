@@ -1,4 +1,4 @@
-"""Ways to cut a range into pieces, and a polynomial for each piece.
+"""Ways to cut a range into pieces, and tables with a row for each piece.
 
 A coefficient costs one permute while a table has at most 8 rows of float32 (AVX2), or 32 of float32 or
 16 of float64 (AVX-512). Longer tables are read from memory, a row for each lane.
@@ -6,14 +6,13 @@ A coefficient costs one permute while a table has at most 8 rows of float32 (AVX
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from lanewise.lang.pairs import Pair
-from lanewise.lang.primitives import bits, by_type, mad, nearest, polynomial, shift_right_unsigned
-from lanewise.lang.tables import Exact, Fitted, Fitter, Real, Rows
+from lanewise.lang.primitives import bits, by_type, mad, nearest, shift_right_unsigned
+from lanewise.lang.tables import Fitted, Fitter, Real, Rows
 from lanewise.lang.types import Number, Type
 from lanewise.lang.values import Float, Int
 
@@ -81,6 +80,18 @@ class Octaves:
         return shift_right_unsigned(bits(x), self._shift(x.type))
 
 
+@dataclass(frozen=True)
+class OctavesFromZero(Octaves):
+    """The octaves of x + `start`. The first piece is measured from 0, so that the smallest x keep their bits."""
+
+    def pieces(self, type_: Type) -> list[Piece]:
+        pieces = [Piece(*(edge - Fraction(self.start) for edge in piece)) for piece in super().pieces(type_)]
+        return [piece if piece.low else piece._replace(centre=piece.low) for piece in pieces]
+
+    def index(self, x: Float) -> Int:
+        return super().index(x + self.start)
+
+
 Layout = TypeVar("Layout", bound=Even | Octaves, covariant=True)
 
 
@@ -89,46 +100,28 @@ class Fit(NamedTuple, Generic[Layout]):
     degree: int
 
 
-class Piecewise:
-    """A polynomial for each piece, with the least error relative to `size(m, x)`, or else to `of(m, x)`.
-
-    A row holds a point and the coefficients about it. The point is one where the function is all but
-    a float, so that the constant term needs no lo part. The caller keeps x within the pieces.
-    """
+class Piecewise(Generic[Layout]):
+    """A table with `row(fit, piece, degree)` for each piece. Its file lies beside that of the function `beside`."""
 
     def __init__(
         self,
         name: str,
-        of: Exact,
+        row: Callable[[Fitter, Piece, int], Sequence[Real]],
+        beside: Callable[..., Any],
         *,
-        float32: Fit[Even | Octaves],
-        float64: Fit[Even | Octaves],
-        size: Exact | None = None,
+        float32: Fit[Layout],
+        float64: Fit[Layout],
     ) -> None:
-        self._fits = {"float32": float32, "float64": float64}
-
-        def row(fit: Fitter, piece: Piece, degree: int) -> list[Real]:
-            f, weight = partial(of, fit.m), partial(size or of, fit.m)
-            low, high = fit.real(piece.low), fit.real(piece.high)
-            # The distance from any point but 0 would be inexact for the smallest x.
-            point = 0 if low <= 0 <= high else fit.accurate_point(f, (low + high) / 2, (high - low) / 16)
-            on = (low - point, high - point)
-            return [point, *fit.polynomial(lambda t: f(point + t), on, degree, size=lambda t: weight(point + t))]
-
         def recipe(fit: Fitter) -> Rows:
-            layout, degree = fit.by_type(**self._fits)
+            layout, degree = fit.by_type(float32=float32, float64=float64)
             return [row(fit, piece, degree) for piece in layout.pieces(fit.type)]
 
-        self.table = Fitted(name, recipe, of)
+        self._table = Fitted(name, recipe, beside)
+        self._layouts = {"float32": float32.layout, "float64": float64.layout}
 
-    def _row(self, x: Float) -> tuple[Float, list[Float]]:
-        point, *coefficients = self.table.row(by_type(x, **self._fits).layout.index(x))
-        return x - point, coefficients
+    def layout(self, like: Float) -> Layout:
+        return by_type(like, **self._layouts)
 
-    def __call__(self, x: Float) -> Float:
-        return polynomial(*self._row(x))
-
-    def pair(self, x: Float) -> Pair:
-        """The constant term, and the rest."""
-        t, coefficients = self._row(x)
-        return Pair(coefficients[0], polynomial(t, coefficients[1:]) * t)
+    def row(self, x: Float) -> list[Float]:
+        """That of the piece which x lies in. The caller keeps x within the pieces."""
+        return self._table.row(self.layout(x).index(x))

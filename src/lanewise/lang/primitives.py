@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar, overload
+from typing import Any, NamedTuple, TypeAlias, TypeVar, overload
 
 from lanewise.lang.ir import Table
 from lanewise.lang.types import Number, Type
 from lanewise.lang.values import Bool, Float, Int, Operand, Value, apply, convert, emit, unify
 
 T = TypeVar("T")
+Parameter: TypeAlias = Value | Any
+"""The annotation of a kernel's argument whose default is a number. The body gets a Value all the same."""
 
 
 def by_type(x: Value, *, float32: T, float64: T) -> T:
@@ -35,6 +37,13 @@ def polynomial(t: Float, coefficients: Sequence[Operand]) -> Float:
     return total
 
 
+def polynomial_by_pairs(t: Float, coefficients: Sequence[Operand]) -> Float:
+    """c₀ + t·((c₁ + c₂t) + t²·((c₃ + c₄t) + ...)): half as long a chain as Horner's, for the price of t²."""
+    first, *others = coefficients
+    pairs = [polynomial(t, others[start : start + 2]) for start in range(0, len(others), 2)]
+    return mad(polynomial(t * t, pairs), t, first) if len(pairs) > 2 else polynomial(t, coefficients)
+
+
 def square_root(x: Float) -> Float:
     return apply("sqrt", x)
 
@@ -47,6 +56,16 @@ def at_most(x: Value, limit: Operand) -> Value:
 def at_least(x: Value, limit: Operand) -> Value:
     """A one-instruction clamp. It gives `x` if the two are equal or either is NaN."""
     return apply("greater", limit, x)
+
+
+def clamp(x: Value, low: Operand, high: Operand) -> Value:
+    return at_most(at_least(x, low), high)
+
+
+def is_outside(x: Float, low: Number, high: Number) -> Bool:
+    """Whether x is NaN, or not from `low` to `high`, which are positive. It takes one comparison."""
+    first, last = x.type.encode(low), x.type.encode(high)
+    return bitcast(bits(x) - first, x.type.unsigned) > last - first
 
 
 def is_nan(x: Value) -> Bool:
@@ -63,6 +82,11 @@ def select(condition: Value, a: Operand, b: Operand) -> Value:
     """`a` in the lanes where the condition holds, `b` in the others."""
     options = _alternatives(condition, a, b)
     return emit("select", options[0].type, [condition.as_condition(), *options])
+
+
+def nan_or(x: Float, other: Operand) -> Float:
+    """`x` where it is NaN, and `other` elsewhere."""
+    return select(is_nan(x), x, other)
 
 
 @overload
@@ -103,6 +127,16 @@ def shift_right_unsigned(pattern: Int, distance: int) -> Int:
 def flip_sign(x: Float, source: Value) -> Float:
     """`x`, negated where the sign bit of `source`, a float or an integer, is set."""
     return from_bits(bits(x) ^ (bits(source) & x.type.sign_mask))
+
+
+def unit_sign(x: Float) -> Float:
+    """1 or -1, going by the sign bit."""
+    return flip_sign(x.like(1), x)
+
+
+def with_sign(y: Float, x: Float) -> Float:
+    """y, which has the sign of x already, or else is a +0 that should have it."""
+    return from_bits(bits(y) | (bits(x) & x.type.sign_mask))
 
 
 class Whole(NamedTuple):

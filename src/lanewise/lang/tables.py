@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from lanewise.lang.ir import Table
-from lanewise.lang.primitives import lookup, polynomial
+from lanewise.lang.primitives import lookup, polynomial, polynomial_by_pairs
 from lanewise.lang.types import Type
 from lanewise.lang.values import Float, Int
 
@@ -54,9 +54,6 @@ class Fitter(Protocol):
         is rounded to the type, or by its entry in `rounding`, and the later ones make up for that. Each of
         the first `paired` comes as two entries, hi and lo. f is never called at 0 or at an end of `on`.
         """
-
-    def accurate_point(self, f: Callable[[Real], Real], near: Real, within: Real) -> Real:
-        """A value of the type at which f is very nearly a value of the type too (Gal's method)."""
 
 
 DECLARED: dict[str, Fitted] = {}
@@ -108,3 +105,6 @@ class Polynomial:
 
     def __call__(self, t: Float) -> Float:
         return polynomial(t, self.table.constants(t))
+
+    def by_pairs(self, t: Float) -> Float:
+        return polynomial_by_pairs(t, self.table.constants(t))

@@ -1,4 +1,8 @@
-"""The exponential linear units: a straight line above 0, and a multiple of exp(x) - 1 below."""
+"""The exponential linear units: a straight line above 0, and a multiple of exp(x) - 1 below.
+
+With exp(x) = p·exp(r) from the exponential's table, exp(x) - 1 = (p - 1) + p·r + p·r²·P(r). The first two terms are
+summed as hi + lo, so that the product with alpha rounds about once.
+"""
 
 from fractions import Fraction
 from typing import Any
@@ -6,7 +10,7 @@ from typing import Any
 from lanewise.catalog.elementary.exponential_parts import exp_parts
 from lanewise.catalog.elementary.exponentials import exp
 from lanewise.dispatch import kernel
-from lanewise.lang import ACTIVATION, Facts, Float, Pair, Polynomial, Real, at_least, fma, mad, select
+from lanewise.lang import ACTIVATION, Facts, Float, Pair, Parameter, Polynomial, Real, at_least, fma, mad, select
 
 # As Klambauer et al. give them.
 _SELU_ALPHA = Fraction("1.6732632423543772848170429916717")
@@ -37,18 +41,18 @@ def _expm1_below_zero(x: Float) -> Pair:
     ),
     derivative=[lambda x, alpha: select(x > 0, 1, alpha * exp(x)), lambda x, alpha: select(x >= 0, 0, elu(x))],
 )
-def elu(x: Float, alpha: Float = 1.0) -> Float:  # type: ignore[assignment]
-    """x from 0 up, and alpha·(exp(x) - 1) below."""
+def elu(x: Float, alpha: Parameter = 1.0) -> Float:
+    """The exponential linear unit: x from 0 up, and alpha·(exp(x) - 1) below."""
     return select(x < 0, _expm1_below_zero(x).times_rounded(alpha), x)
 
 
-def _exact_selu(m: Any, x: Real) -> Real:
+def _true_selu(m: Any, x: Real) -> Real:
     return m.mpfr(m.mpq(_SELU_SCALE)) * (m.mpq(_SELU_ALPHA) * m.expm1(x) if x < 0 else x)
 
 
 @kernel(
     Facts(
-        _exact_selu,
+        _true_selu,
         ACTIVATION,
         usual=[(-8, 8)],
         slopes=[lambda m, x: m.mpfr(m.mpq(_SELU_SCALE)) * (1 if x > 0 else m.mpq(_SELU_ALPHA) * m.exp(x))],
@@ -56,5 +60,5 @@ def _exact_selu(m: Any, x: Real) -> Real:
     derivative=lambda x: select(x > 0, _SELU_SCALE, _SELU_SCALE * _SELU_ALPHA * exp(x)),
 )
 def selu(x: Float) -> Float:
-    """The self-normalising unit, 1.0507·elu(x, 1.6733)."""
+    """The self-normalising unit, about 1.0507·elu(x, 1.6733)."""
     return select(x < 0, _expm1_below_zero(x).times_rounded(_SELU_SCALE * _SELU_ALPHA), x * _SELU_SCALE)

@@ -2,13 +2,17 @@
 
 Rounding exp(-x), the sum and the quotient would cost up to 2.7 ULP, so the sum is formed from the parts of
 the exponential, and rounded once.
+
+The slope of σ is s - s², with s = σ(-|x|). That of x·σ(x) is e·(1 + x + e)/(1 + e)², with e = exp(x).
 """
 
 from typing import Any
 
-from lanewise.catalog.activations.gating import gated
 from lanewise.catalog.activations.tails import with_tails
 from lanewise.catalog.elementary.exponential_parts import exp_parts
+from lanewise.catalog.gating import gated
+from lanewise.catalog.slopes import near_root
+from lanewise.catalog.true_values import within_reach, x_times
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     ACTIVATION,
@@ -17,14 +21,12 @@ from lanewise.lang import (
     Real,
     at_least,
     at_most,
+    clamp,
     exact_product,
     exact_sum,
     mad,
     quotient,
-    select,
 )
-
-_SILU_SLOPE_ROOT = -1.2784645427610738
 
 
 def _one_plus_exp(x: Float) -> Float:
@@ -34,7 +36,7 @@ def _one_plus_exp(x: Float) -> Float:
     return total + mad(power, excess, rounded_off)
 
 
-def exact_sigmoid(m: Any, x: Real) -> Real:
+def true_sigmoid(m: Any, x: Real) -> Real:
     return 1 / (1 + m.exp(-x))
 
 
@@ -45,11 +47,11 @@ def _sigmoid_slope(x: Float) -> Float:
 
 @kernel(
     Facts(
-        exact_sigmoid,
+        true_sigmoid,
         ACTIVATION,
         usual=[(-10, 10)],
         within=(0, 1),
-        slopes=[lambda m, x: exact_sigmoid(m, x) * exact_sigmoid(m, -x)],
+        slopes=[lambda m, x: true_sigmoid(m, x) * true_sigmoid(m, -x)],
     ),
     derivative=_sigmoid_slope,
 )
@@ -58,21 +60,13 @@ def sigmoid(x: Float) -> Float:
     return with_tails(x, 1 / _one_plus_exp(-x), above=1, times_x=0, plus=1)
 
 
-def within_reach(m: Any, x: Real) -> Real:
-    """An infinity as a number whose exponential is 0 or infinite, so that a formula gives its limit."""
-    return m.copy_sign(m.mpfr(1e30), x) if m.is_infinite(x) else x
-
-
-def _exact_silu(m: Any, x: Real) -> Real:
-    return x if x > 1e4 else within_reach(m, x) * exact_sigmoid(m, x)
-
-
-def _exact_silu_slope(m: Any, x: Real) -> Real:
-    return exact_sigmoid(m, x) * (1 + within_reach(m, x) * exact_sigmoid(m, -x))
+def _true_silu_slope(m: Any, x: Real) -> Real:
+    x = within_reach(m, x)
+    return true_sigmoid(m, x) * (1 + x * true_sigmoid(m, -x))
 
 
 def _silu_curvature(x: Float) -> Float:
-    x = at_most(at_least(x, -1e4), 1e4)
+    x = clamp(x, -1e4, 1e4)
     return _sigmoid_slope(x) * mad(x, sigmoid(-x) - sigmoid(x), 2)
 
 
@@ -86,13 +80,13 @@ def _silu_slope(x: Float) -> Float:
 
 @kernel(
     Facts(
-        _exact_silu,
+        x_times(true_sigmoid),
         ACTIVATION,
         usual=[(-10, 10)],
-        slopes=[_exact_silu_slope],
-        slope_scale=lambda x: select(abs(x - _SILU_SLOPE_ROOT) <= 0.25, 1, 0),
+        slopes=[_true_silu_slope],
+        slope_scale=near_root(-1.2784645),
     ),
-    derivative=lambda x: _silu_slope(x),
+    derivative=_silu_slope,
 )
 def silu(x: Float) -> Float:
     """The sigmoid linear unit, or swish: x·sigmoid(x)."""
@@ -101,5 +95,5 @@ def silu(x: Float) -> Float:
 
 @kernel(gated(silu))
 def swiglu(gate: Float, value: Float) -> Float:
-    """silu(gate)·value."""
+    """The gated unit silu(gate)·value."""
     return silu(gate) * value

@@ -15,6 +15,7 @@ from lanewise.lang import (
     LN2,
     Facts,
     Float,
+    Parameter,
     Polynomial,
     Real,
     at_least,
@@ -51,13 +52,13 @@ def _of_lesser(u: Float, p: Float) -> Float:
     return flip_sign(rarely(~(u > _NEGLIGIBLE), log(u), usual), 0.5 - p)
 
 
-def _exact(m: Any, p: Real, eps: Real) -> Real:
+def _true_value(m: Any, p: Real, eps: Real) -> Real:
     u = max(min(p, 1 - p), eps) if eps >= 0 else min(p, 1 - p)
     lesser = m.log1p((2 * u - 1) / (1 - u)) if 0.25 < u < 1 else m.log(u / (1 - u))
     return -lesser if p > 0.5 else lesser
 
 
-def _exact_slope(m: Any, p: Real, eps: Real) -> Real:
+def _true_slope(m: Any, p: Real, eps: Real) -> Real:
     if eps >= 0 and min(p, 1 - p) < eps:
         return m.mpfr(0)
     return 1 / abs(p * (1 - p)) if 0 <= p <= 1 else m.nan()
@@ -77,13 +78,13 @@ def _unclamped(x: Float) -> Float:
 
 
 @kernel(
-    Facts(_exact, ACTIVATION, usual=[(0, 1)], slopes=[_exact_slope]),
+    Facts(_true_value, ACTIVATION, usual=[(0, 1)], slopes=[_true_slope]),
     derivative=[
         lambda p, eps: select(_is_clamped(p, eps), 0, _unclamped_slope(p)),
         lambda p, eps: select(_is_clamped(p, eps), _unclamped_slope(eps) * select(p > 0.5, -1, 1), 0),
     ],
     without={"eps": _unclamped},
 )
-def logit(x: Float, eps: Float = -1.0) -> Float:  # type: ignore[assignment]
-    """log(x/(1 - x)). Unless eps is None or negative, x is first kept between eps and 1 - eps."""
+def logit(x: Float, eps: Parameter = -1.0) -> Float:
+    """The inverse of sigmoid, log(x/(1 - x)). Unless eps is None or negative, x is first clipped to [eps, 1 - eps]."""
     return _of_lesser(at_least(at_most(x, 1 - x), select(eps >= 0, eps, -math.inf)), x)

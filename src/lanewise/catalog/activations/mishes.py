@@ -5,10 +5,12 @@ The rounding of e takes most of the error allowed, so the rest is done in pairs.
 
 from typing import Any
 
-from lanewise.catalog.activations.logistic import exact_sigmoid, sigmoid, within_reach
-from lanewise.catalog.activations.soft_plus import exact_softplus
+from lanewise.catalog.activations.logistic import sigmoid, true_sigmoid
+from lanewise.catalog.activations.soft_plus import true_softplus
 from lanewise.catalog.activations.tails import with_tails
 from lanewise.catalog.elementary.exponential_parts import exp_parts
+from lanewise.catalog.slopes import near_root
+from lanewise.catalog.true_values import within_reach, x_times
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     ACTIVATION,
@@ -16,18 +18,14 @@ from lanewise.lang import (
     Float,
     Pair,
     Real,
-    at_least,
-    at_most,
+    clamp,
     exact_sum,
     flip_sign,
     fma,
     mad,
     ordered_sum,
     quotient,
-    select,
 )
-
-_SLOPE_ROOT = -1.1924312145154952
 
 
 def _top_and_bottom(e: Float) -> tuple[Pair, Pair]:
@@ -39,18 +37,14 @@ def _top_and_bottom(e: Float) -> tuple[Pair, Pair]:
     return Pair(top, top_lo), Pair(bottom.hi, bottom.lo + top_lo)
 
 
-def _exact_mish(m: Any, x: Real) -> Real:
-    return x if x > 1e4 else within_reach(m, x) * m.tanh(exact_softplus(m, x))
-
-
-def _exact_slope(m: Any, x: Real) -> Real:
-    soft = exact_softplus(m, x)
-    slope = m.tanh(soft) + within_reach(m, x) * exact_sigmoid(m, x) * m.sech(soft) ** 2
-    return slope or -abs(slope)
+def _true_slope(m: Any, x: Real) -> Real:
+    x = within_reach(m, x)
+    soft = true_softplus(m, x)
+    return m.tanh(soft) + x * true_sigmoid(m, x) * m.sech(soft) ** 2
 
 
 def _curvature(x: Float) -> Float:
-    x = at_most(at_least(x, -1e4), 1e4)
+    x = clamp(x, -1e4, 1e4)
     rising, falling = sigmoid(x), sigmoid(-x)
     share = 1 / mad(falling, falling, 1)
     tanh, sech = rising * (1 + falling) * share, 2 * falling * share
@@ -68,15 +62,15 @@ def _slope(x: Float) -> Float:
 
 @kernel(
     Facts(
-        _exact_mish,
+        x_times(lambda m, x: m.tanh(true_softplus(m, x))),
         ACTIVATION,
         usual=[(-10, 10)],
-        slopes=[_exact_slope],
-        slope_scale=lambda x: select(abs(x - _SLOPE_ROOT) <= 0.25, 1, 0),
+        slopes=[_true_slope],
+        slope_scale=near_root(-1.1924312),
     ),
-    derivative=lambda x: _slope(x),
+    derivative=_slope,
 )
 def mish(x: Float) -> Float:
-    """x·tanh(softplus(x))."""
+    """The smooth activation x·tanh(softplus(x))."""
     size = quotient(*_top_and_bottom(exp_parts(x).value)).times_rounded(abs(x))
     return with_tails(x, flip_sign(size, x), above=x, times_x=1, plus=0)

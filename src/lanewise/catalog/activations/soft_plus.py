@@ -1,31 +1,35 @@
 """softplus(x) = log(1 + exp(x)), and log σ(x) = -softplus(-x).
 
 With e = exp(-|x|), which is at most 1, softplus(x) = max(x, 0) + e + e²·P(e).
+
+A β other than 1 takes a longer way: β·x is kept as hi + lo, and the division by β comes before the exponential's
+power of two, since the quotient may be a normal number where e is not.
 """
 
+import math
 from typing import Any
 
-from lanewise.catalog.activations.logistic import exact_sigmoid, sigmoid
+from lanewise.catalog.activations.logistic import sigmoid, true_sigmoid
 from lanewise.catalog.elementary.exponential_parts import exp_parts
 from lanewise.catalog.elementary.exponentials import exp
-from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
-from lanewise.catalog.elementary.scaling import scale
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     ACTIVATION,
     Facts,
     Float,
     Pair,
+    Parameter,
     Polynomial,
     Real,
     at_least,
-    at_most,
     by_type,
+    clamp,
     exact_product,
     mad,
     ordered_sum,
     quotient,
     rarely,
+    scale,
     select,
 )
 
@@ -39,31 +43,27 @@ _CURVE = Polynomial(
 )
 
 
-def _curve(e: Float) -> Float:
-    return polynomial_by_pairs(e, _CURVE.table.constants(e))
-
-
-def exact_softplus(m: Any, x: Real) -> Real:
+def true_softplus(m: Any, x: Real) -> Real:
     return (x if x > 0 else 0) + m.log1p(m.exp(-abs(x)))
 
 
 def _unit_softplus(x: Float) -> Float:
     e = exp(-abs(x))
-    return mad(_curve(e) * e, e, at_least(x, 0)) + e
+    return mad(_CURVE.by_pairs(e) * e, e, at_least(x, 0)) + e
 
 
 @kernel(
     Facts(
-        lambda m, x: -exact_softplus(m, -x),
+        lambda m, x: -true_softplus(m, -x),
         ACTIVATION,
         usual=[(-10, 10)],
-        within=(float("-inf"), 0),
-        slopes=[lambda m, x: exact_sigmoid(m, -x)],
+        within=(-math.inf, 0),
+        slopes=[lambda m, x: true_sigmoid(m, -x)],
     ),
     derivative=lambda x: sigmoid(-x),
 )
 def log_sigmoid(x: Float) -> Float:
-    """log(sigmoid(x))."""
+    """log(sigmoid(x)), accurate where sigmoid(x) underflows and where it rounds to 1."""
     return -_unit_softplus(-x)
 
 
@@ -71,14 +71,14 @@ def _sharpened(x: Float, beta: Float) -> Pair:
     """β·x, kept where its exponential can be had. Rounding it would cost an ULP for each unit of its size."""
     hi, lo = exact_product(x, beta)
     limit = by_type(x, float32=170, float64=1400)
-    return Pair(at_most(at_least(hi, -limit), limit), select(abs(hi) < limit, lo, 0))
+    return Pair(clamp(hi, -limit, limit), select(abs(hi) < limit, lo, 0))
 
 
 def _any_softplus(x: Float, beta: Float) -> Float:
     z = _sharpened(x, beta)
     parts = exp_parts(Pair(-abs(z.hi), select(z.hi > 0, -z.lo, z.lo)))
     e = scale(parts.mantissa, parts.exponent)
-    logarithm = ordered_sum(parts.power, mad(_curve(e) * e, parts.mantissa, parts.power * parts.excess))
+    logarithm = ordered_sum(parts.power, mad(_CURVE.by_pairs(e) * e, parts.mantissa, parts.power * parts.excess))
     rest = select(beta == 0, 1 / beta, scale(quotient(logarithm, beta).rounded(), parts.exponent))
     return select(z.hi > 0, x + rest, rest)
 
@@ -96,13 +96,13 @@ def _slope_by_beta(x: Float, beta: Float) -> Float:
 
 @kernel(
     Facts(
-        lambda m, x, beta: exact_softplus(m, beta * x) / beta,
+        lambda m, x, beta: true_softplus(m, beta * x) / beta,
         ACTIVATION,
         usual=[(-10, 10)],
-        slopes=[lambda m, x, beta: exact_sigmoid(m, beta * x)],
+        slopes=[lambda m, x, beta: true_sigmoid(m, beta * x)],
     ),
     derivative=[_slope_by_x, _slope_by_beta],
 )
-def softplus(x: Float, beta: Float = 1.0) -> Float:  # type: ignore[assignment]
+def softplus(x: Float, beta: Parameter = 1.0) -> Float:
     """log(1 + exp(beta·x))/beta: a smooth relu."""
     return rarely(beta != 1, _any_softplus(x, beta), _unit_softplus(x))

@@ -1,8 +1,7 @@
 """The tails that sigmoid, silu, mish and their slopes share: far below 0, each is a simple factor times exp(x)."""
 
 from lanewise.catalog.elementary.exponential_parts import exp_parts
-from lanewise.catalog.elementary.scaling import scale
-from lanewise.lang import Float, Operand, at_least, by_type, mad, rarely, select
+from lanewise.lang import Float, Operand, at_least, by_type, mad, rarely, scale, select
 
 _FAR = 42  # exp(-42) is lost beside 1 in float64, and exp(42)² is still a float32
 

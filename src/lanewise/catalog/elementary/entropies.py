@@ -1,18 +1,35 @@
-"""Products with a logarithm that are 0 where the factor is 0, as entropies and likelihoods need them."""
+"""Products with a logarithm that are 0 where the factor is 0, as entropies and likelihoods need them.
+
+Each is a plain product with our own logarithm. Near the largest number it is formed again from a hi + lo logarithm,
+so that it overflows only where it should. entr raises a subnormal x first, and lowers the product through its bits.
+"""
 
 import math
 from typing import Any
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
 from lanewise.catalog.elementary.logarithms import log, log1p, one_plus, rounded_log
-from lanewise.catalog.elementary.scaling import (
+from lanewise.catalog.slopes import near_root
+from lanewise.dispatch import kernel
+from lanewise.lang import (
+    COMPOUND,
+    LN2,
+    Bool,
+    Facts,
+    Float,
+    Pair,
+    Real,
+    Type,
     is_not_positive_normal,
     lift_subnormal,
+    mad,
+    nan_or,
     over_smallest_normal,
+    quotient,
+    rarely,
+    select,
     times_smallest_normal,
 )
-from lanewise.dispatch import kernel
-from lanewise.lang import COMPOUND, LN2, Bool, Facts, Float, Pair, Real, Type, is_nan, mad, quotient, rarely, select
 
 
 def _is_finite(x: Float) -> Bool:
@@ -32,8 +49,9 @@ def _product(x: Float, y: Float, logarithm: Float, precise: Pair) -> Float:
     return rarely(abs(product) > x.type.largest / 2, _large_product(x, logarithm, precise), product)
 
 
-def _unless_nan(other: Float, slope: Float) -> Float:
-    return select(is_nan(other), other, slope)
+def _over(x: Float, bottom: Float, ratio: Float) -> Float:
+    """`ratio`, which is x/bottom, but +0 where x is 0. It keeps its slope by x there, wherever it has one."""
+    return select((x == 0) & (bottom == 0), 0, select(x == 0, ratio + 0, ratio))
 
 
 def _facts(logarithm: str, pole: int, usual: tuple[float, float]) -> Facts:
@@ -61,16 +79,11 @@ def _facts(logarithm: str, pole: int, usual: tuple[float, float]) -> Facts:
 
 @kernel(
     _facts("log", pole=0, usual=(0, 10)),
-    derivative=[lambda x, y: _unless_nan(x, select((x == 0) & (y <= 0), 0, log(y))), lambda x, y: _over(x, y, x / y)],
+    derivative=[lambda x, y: nan_or(x, select((x == 0) & (y <= 0), 0, log(y))), lambda x, y: _over(x, y, x / y)],
 )
 def xlogy(x: Float, y: Float) -> Float:
     """x·log(y), and 0 where x is 0 unless y is NaN."""
     return _product(x, y, log(y), log_pair(*lift_subnormal(y)))
-
-
-def _over(x: Float, bottom: Float, ratio: Float) -> Float:
-    """`ratio`, which is x/bottom, but +0 where x is 0. It keeps its slope by x there, wherever it has one."""
-    return select((x == 0) & (bottom == 0), 0, select(x == 0, ratio + 0, ratio))
 
 
 @kernel(derivative=[lambda x, y: 1 / (1 + y), lambda x, y: select(x == 0, 0, -_xlog1py_by_y(x, y) / (1 + y))])
@@ -84,10 +97,7 @@ def _xlog1py_by_y(x: Float, y: Float) -> Float:
 
 @kernel(
     _facts("log1p", pole=-1, usual=(-0.9, 10)),
-    derivative=[
-        lambda x, y: _unless_nan(x, select((x == 0) & (y <= -1), 0, log1p(y))),
-        lambda x, y: _xlog1py_by_y(x, y),
-    ],
+    derivative=[lambda x, y: nan_or(x, select((x == 0) & (y <= -1), 0, log1p(y))), _xlog1py_by_y],
 )
 def xlog1py(x: Float, y: Float) -> Float:
     """x·log(1 + y), and 0 where x is 0 unless y is NaN."""
@@ -101,7 +111,7 @@ def xlog1py(x: Float, y: Float) -> Float:
         COMPOUND,
         usual=[(0, 1)],
         slopes=[lambda m, x: -1 - m.log(x)],
-        slope_scale=lambda x: select(abs(x - 1 / math.e) <= 0.25, 1, 0),
+        slope_scale=near_root(1 / math.e),
     ),
     derivative=lambda x: -1 - log(x),
 )
@@ -111,4 +121,4 @@ def entr(x: Float) -> Float:
     y = rarely(is_unusual, over_smallest_normal(abs(x)), x)
     usual = -y * rounded_log(y)  # the logarithm is finite for any bits, 0 included
     of_subnormal = times_smallest_normal(mad(y, -x.type.min_exponent * LN2, usual))
-    return rarely(is_unusual, select((x >= 0) & (x < 1), of_subnormal, select(is_nan(x), x, -math.inf)), usual)
+    return rarely(is_unusual, select((x >= 0) & (x < 1), of_subnormal, nan_or(x, -math.inf)), usual)

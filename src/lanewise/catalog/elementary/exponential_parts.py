@@ -39,6 +39,11 @@ def steps_per_octave(type_: Type) -> int:
     return 1 << _index_bits(type_)
 
 
+def step_shifter(type_: Type) -> int:
+    """Adding this rounds a number to the exponential's steps, and leaves their count in the sum's last bits."""
+    return (3 << type_.fraction_bits - 1) // steps_per_octave(type_)
+
+
 @table
 def exp_steps(fit: Fitter) -> Rows:
     """2^(j/N) rounded, and its relative error. Then both again, the first less what j adds to it in `scaled`.
@@ -126,11 +131,6 @@ class Exponential(NamedTuple):
         """`value`, and what its rounding lost."""
         power, excess = self.scaled
         return Pair(self.value, mad(power, excess, power - self.value))
-
-
-def plain_octaves(type_: Type) -> int:
-    """Within this many octaves of 1, a number's last bit is a normal number, so flushing does no harm."""
-    return -type_.min_exponent - type_.fraction_bits - 3
 
 
 def split_step(step: Fraction, type_: Type) -> tuple[Fraction, Fraction]:

@@ -1,17 +1,34 @@
 """The exponential function to the bases e and 2, and expm1.
 
+exp and exp2 put the parts of `exponential_parts` together, and take more care only far from 1.
+
 expm1 takes whole octaves, x = n·ln 2 + r, since a table's rounded 2^(j/N) would show where it cancels with 1.
 Then expm1(x) = (2ⁿ - 1) + 2ⁿ·r + 2ⁿ·r²·P(r), and the first two terms add up to an exact hi + lo.
 """
 
 import math
 
-from lanewise.catalog.elementary.exponential_parts import Exponential, exp2_parts, exp_parts, plain_octaves, split_step
-from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
-from lanewise.catalog.elementary.scaling import scale_within_range, times_smallest_normal, with_sign
+from lanewise.catalog.elementary.exponential_parts import Exponential, exp2_parts, exp_parts, split_step
 from lanewise.dispatch import kernel
-from lanewise.lang import LN2, SPECIAL, Facts, Float, Polynomial, bits, from_bits, mad, nearest, rarely, select
-from lanewise.lang.types import Number
+from lanewise.lang import (
+    LN2,
+    SPECIAL,
+    Facts,
+    Float,
+    Number,
+    Pair,
+    Polynomial,
+    bits,
+    from_bits,
+    mad,
+    nearest,
+    plain_octaves,
+    rarely,
+    scale_within_range,
+    select,
+    times_smallest_normal,
+    with_sign,
+)
 
 _EXPM1_CURVE = Polynomial(
     "expm1_curve",
@@ -44,6 +61,11 @@ def full_value(parts: Exponential, x: Float, octave: Number) -> Float:
     `parts` may have been moved by up to two octaves.
     """
     return rarely(abs(x) > plain_octaves(x.type) * octave, far_value(parts, x, octave), parts.value)
+
+
+def exp_of_pair(x: Pair) -> Float:
+    """exp(hi + lo), for any hi."""
+    return full_value(exp_parts(x), x.hi, LN2)
 
 
 @kernel(
@@ -86,7 +108,7 @@ def expm1(x: Float) -> Float:
     ln2_hi, ln2_lo = split_step(LN2, x.type)
     r_hi, r_lo = mad(n.value, -ln2_hi, x), n.value * -ln2_lo
     r, power = r_hi + r_lo, scale_within_range(x.like(1), n.low_bits)
-    tail = mad(polynomial_by_pairs(r, _EXPM1_CURVE.table.constants(r)), r * r, r_lo)
+    tail = mad(_EXPM1_CURVE.by_pairs(r), r * r, r_lo)
     hi = mad(power, r_hi, power - 1)
     near = hi + mad(power, tail, mad(power, r_hi, (power - 1) - hi))
     # Beyond, 2ⁿ - 1 is inexact, but nothing cancels.

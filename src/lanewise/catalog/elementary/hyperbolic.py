@@ -5,10 +5,10 @@ With a = |x| and h = exp(a)/2 as hi + lo, they are h ∓ 1/(4h). Near 0, where t
 
 import math
 
-from lanewise.catalog.elementary.exponential_parts import exp_parts, plain_octaves
+from lanewise.catalog.elementary.exponential_parts import exp_parts
 from lanewise.catalog.elementary.exponentials import far_value
 from lanewise.dispatch import kernel
-from lanewise.lang import LN2, SPECIAL, Facts, Float, Polynomial, flip_sign, mad, rarely, select
+from lanewise.lang import LN2, SPECIAL, Facts, Float, Polynomial, flip_sign, mad, plain_octaves, rarely, select
 
 _SMALL = 0.890625  # from here on sinh exceeds 1, and its ULP is wide enough for the errors of the difference
 _SINH_CURVE = Polynomial(
@@ -30,7 +30,7 @@ def _or_far(a: Float, usual: Float) -> Float:
     derivative=lambda x: cosh(x),
 )
 def sinh(x: Float) -> Float:
-    """The hyperbolic sine."""
+    """The hyperbolic sine, (exp(x) - exp(-x))/2."""
     a = abs(x)
     half = exp_parts(a, octaves=-1)
     large = half.scaled_power + mad(*half.scaled, -0.25 / half.value)
@@ -51,7 +51,7 @@ def sinh(x: Float) -> Float:
     derivative=lambda x: sinh(x),
 )
 def cosh(x: Float) -> Float:
-    """The hyperbolic cosine."""
+    """The hyperbolic cosine, (exp(x) + exp(-x))/2."""
     a = abs(x)
     hi, lo = exp_parts(a, octaves=-1).value_pair
     other = 0.25 / hi

@@ -12,7 +12,6 @@ from fractions import Fraction
 
 from lanewise.catalog.elementary.exponential_parts import exp_parts
 from lanewise.catalog.elementary.exponentials import full_value
-from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     LN2,
@@ -28,6 +27,7 @@ from lanewise.lang import (
     by_type,
     flip_sign,
     mad,
+    polynomial_by_pairs,
     table,
 )
 
@@ -94,10 +94,10 @@ def _sech_squared(x: Float) -> Float:
         symmetry="odd",
         slopes=[lambda m, x: m.sech(x) ** 2],
     ),
-    derivative=lambda x: _sech_squared(x),
+    derivative=_sech_squared,
 )
 def tanh(x: Float) -> Float:
-    """The hyperbolic tangent."""
+    """The hyperbolic tangent, sinh(x)/cosh(x)."""
     a = at_most(abs(x), by_type(x, **_SATURATIONS))
     point, value = tanh_points.row(by_type(x, **_FITS).layout.index(mad(a, by_type(x, **_STRETCHES), 1)))
     t = a - point

@@ -8,8 +8,6 @@ import math
 from fractions import Fraction
 from typing import Any
 
-from lanewise.catalog.elementary.exponential_parts import plain_octaves
-from lanewise.catalog.elementary.scaling import is_outside
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     SPECIAL,
@@ -21,12 +19,14 @@ from lanewise.lang import (
     at_least,
     at_most,
     bits,
-    flip_sign,
     from_bits,
+    is_outside,
     mad,
+    plain_octaves,
     rarely,
     select,
     square_root,
+    unit_sign,
 )
 
 
@@ -50,7 +50,7 @@ def _is_extreme(sum_of_squares: Float) -> Bool:
     return is_outside(sum_of_squares, Fraction(1, 2 ** plain_octaves(type_)), type_.largest)
 
 
-def _exact_hypot_slope(m: Any, own: Real, other: Real) -> Real:
+def _true_hypot_slope(m: Any, own: Real, other: Real) -> Real:
     return m.copy_sign(m.mpfr(1), own) if m.is_infinite(own) and m.is_finite(other) else own / m.hypot(own, other)
 
 
@@ -68,7 +68,7 @@ def _cosine(own: Float, other: Float) -> Float:
     # A small `own` beside a large `other` is scaled last, or it would underflow too soon.
     scaled = select((factor < 1) & (abs(own) < 1), own / length * factor, own * factor / length)
     is_along_axis = (abs(own) > own.type.largest) & (abs(other) <= own.type.largest)
-    unusual = select(is_along_axis, flip_sign(own.like(1), own), scaled)
+    unusual = select(is_along_axis, unit_sign(own), scaled)
     return rarely(_is_extreme(squares), unusual, own / square_root(squares))
 
 
@@ -85,7 +85,7 @@ def _hard_sides(generator: Any, count: int, type_: Type) -> list[Any]:
         usual=[(-10, 10), (-10, 10)],
         within=(0, math.inf),
         hard=_hard_sides,
-        slopes=[_exact_hypot_slope, lambda m, x1, x2: _exact_hypot_slope(m, x2, x1)],
+        slopes=[_true_hypot_slope, lambda m, x1, x2: _true_hypot_slope(m, x2, x1)],
     ),
     derivative=[lambda x1, x2: _cosine(x1, x2), lambda x1, x2: _cosine(x2, x1)],
 )

@@ -14,8 +14,6 @@ from lanewise.catalog.elementary.exponential_parts import split_step
 from lanewise.catalog.elementary.hypotenuse import hypot
 from lanewise.catalog.elementary.logarithm_parts import EXPONENT_UNIT, exponent_in_units
 from lanewise.catalog.elementary.logarithms import rounded_log
-from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
-from lanewise.catalog.elementary.scaling import is_outside
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     LN2,
@@ -30,6 +28,7 @@ from lanewise.lang import (
     flip_sign,
     fma,
     from_bits,
+    is_outside,
     mad,
     ordered_sum,
     rarely,
@@ -67,14 +66,14 @@ def _log_of_twice(a: Float) -> Float:
     derivative=lambda x: 1 / hypot(x, 1),
 )
 def asinh(x: Float) -> Float:
-    """The inverse hyperbolic sine."""
+    """The inverse hyperbolic sine, log(x + √(x² + 1))."""
     a = abs(x)
     root = square_root(mad(a, a, 1))
     usual = _log_of_sum(ordered_sum(root, a), root, fma(a, a, fma(-root, root, 1)))
     return flip_sign(rarely(~(a < _HUGE), _log_of_twice(a), usual), x)
 
 
-def _exact_acosh_slope(m: Any, x: Real) -> Real:
+def _true_acosh_slope(m: Any, x: Real) -> Real:
     return m.rec_sqrt((x - 1) * (x + 1)) if x >= 1 else m.nan()
 
 
@@ -84,11 +83,11 @@ def _acosh_slope(x: Float) -> Float:
 
 
 @kernel(
-    Facts(lambda m, x: m.acosh(x), SPECIAL, usual=[(1, 20)], within=(0, math.inf), slopes=[_exact_acosh_slope]),
+    Facts(lambda m, x: m.acosh(x), SPECIAL, usual=[(1, 20)], within=(0, math.inf), slopes=[_true_acosh_slope]),
     derivative=_acosh_slope,
 )
 def acosh(x: Float) -> Float:
-    """The inverse hyperbolic cosine, for x ≥ 1."""
+    """The inverse hyperbolic cosine, log(x + √(x² - 1)). It is NaN below 1."""
     excess = x - 1
     twice = excess + excess
     root = square_root(mad(excess, excess, twice))
@@ -107,7 +106,7 @@ def acosh(x: Float) -> Float:
     derivative=lambda x: 1 / select(abs(x) > 1, math.nan, fma(-x, x, 1)),
 )
 def atanh(x: Float) -> Float:
-    """The inverse hyperbolic tangent, for |x| ≤ 1."""
+    """The inverse hyperbolic tangent, ½·log((1 + x)/(1 - x)). It is ±inf at ±1, and NaN beyond."""
     type_, a = x.type, abs(x)
     # Subtracting the bits of two floats gives the whole octaves in their ratio.
     octaves = (bits(mad(a, _LEAD, _LEAD)) - bits(1 - a)) & -(1 << type_.fraction_bits)
@@ -122,7 +121,7 @@ def atanh(x: Float) -> Float:
         z = top * inverse
         lo = mad(fma(-z, excess, top - z), inverse, n * step_lo)
     square = z * z
-    usual = mad(n, step_hi, z + mad(polynomial_by_pairs(square, _ATANH_CURVE.table.constants(z)), z * square, lo))
+    usual = mad(n, step_hi, z + mad(_ATANH_CURVE.by_pairs(square), z * square, lo))
     # For the last few floats below 1, 2ⁿ + 1 is inexact, but 1 + a is as good as 2.
     unusual = select(a < 1, rounded_log((1 - a) * 0.5) * -0.5, select(a == 1, math.inf, math.nan))
     return flip_sign(rarely(a >= 1 - 2.0 ** (1 - type_.fraction_bits), unusual, usual), x)

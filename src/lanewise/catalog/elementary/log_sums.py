@@ -7,10 +7,9 @@ import math
 from fractions import Fraction
 from typing import Any
 
-from lanewise.catalog.elementary.exponential_parts import Exponential, exp_parts, plain_octaves
-from lanewise.catalog.elementary.exponentials import full_value
+from lanewise.catalog.elementary.exponential_parts import Exponential, exp_parts
+from lanewise.catalog.elementary.exponentials import exp_of_pair
 from lanewise.catalog.elementary.logarithm_parts import log_of_reduced, reduce_for_log
-from lanewise.catalog.elementary.scaling import scale
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     LN2,
@@ -23,10 +22,12 @@ from lanewise.lang import (
     at_least,
     at_most,
     exact_sum,
-    is_nan,
     mad,
+    nan_or,
     ordered_sum,
+    plain_octaves,
     rarely,
+    scale,
     select,
 )
 
@@ -60,7 +61,7 @@ def _plus_tiny(x: Float, parts: Exponential) -> Float:
 def _share(own: Float, other: Float) -> Float:
     """exp(own)/(exp(own) + exp(other))."""
     _, gap = _in_order(own, other)
-    e = full_value(exp_parts(gap), gap.hi, LN2)
+    e = exp_of_pair(gap)
     return select(own < other, e, 1) / (1 + e)
 
 
@@ -68,7 +69,7 @@ def _spread(x1: Float, x2: Float) -> Float:
     return _share(x1, x2) * _share(x2, x1)
 
 
-def _exact(m: Any, x1: Real, x2: Real) -> Real:
+def _true_value(m: Any, x1: Real, x2: Real) -> Real:
     if m.is_nan(x1) or m.is_nan(x2):
         return m.nan()
     larger, smaller = max(x1, x2), min(x1, x2)
@@ -85,7 +86,7 @@ def _hard_sums(generator: Any, count: int, type_: Type) -> list[Any]:
 
 @kernel(
     Facts(
-        _exact,
+        _true_value,
         SPECIAL,
         usual=[(-10, 10), (-10, 10)],
         scale=lambda x1, x2: at_least(x1, x2),
@@ -101,5 +102,5 @@ def logaddexp(x1: Float, x2: Float) -> Float:
     parts = exp_parts(gap)
     usual = (_log_of_one_plus(parts.value_pair) + larger).rounded()
     counts = gap.hi > (type_.min_exponent - type_.fraction_bits - 8) * LN2
-    unusual = select(counts, _plus_tiny(larger, parts), select(is_nan(x1), x1, larger + 0))
+    unusual = select(counts, _plus_tiny(larger, parts), nan_or(x1, larger + 0))
     return rarely(~(gap.hi > -plain_octaves(type_) * LN2), unusual, usual)

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
 from lanewise.lang import (
     LN2,
+    Fitted,
     Fitter,
     Float,
     Int,
@@ -25,10 +25,10 @@ from lanewise.lang import (
     from_bits,
     mad,
     ordered_sum,
+    polynomial_by_pairs,
     shift_right_unsigned,
     table,
 )
-from lanewise.lang.tables import Fitted
 from lanewise.lang.values import convert
 
 EXPONENT_UNIT = 1 << Type.F32.fraction_bits  # exponents are held times this, which saves a shift

@@ -11,11 +11,27 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from lanewise.catalog.elementary.logarithm_parts import fit_curve, reduce_for_log, step_rows
-from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
-from lanewise.catalog.elementary.scaling import is_not_positive_normal, is_outside, lift_subnormal, with_sign
 from lanewise.dispatch import kernel
-from lanewise.lang import LN2, LN10, SPECIAL, Facts, Fitter, Float, Pair, Rows, mad, rarely, select, table
-from lanewise.lang.tables import Fitted
+from lanewise.lang import (
+    LN2,
+    LN10,
+    SPECIAL,
+    Facts,
+    Fitted,
+    Fitter,
+    Float,
+    Pair,
+    Rows,
+    is_not_positive_normal,
+    is_outside,
+    lift_subnormal,
+    mad,
+    polynomial_by_pairs,
+    rarely,
+    select,
+    table,
+    with_sign,
+)
 
 _DEGREES = {"float32": 5, "float64": 9}
 
@@ -83,7 +99,7 @@ def one_plus(x: Float) -> Pair:
     Facts(lambda m, x: m.log(x), SPECIAL, usual=[(0, 100)], slopes=[lambda m, x: 1 / x]), derivative=lambda x: 1 / x
 )
 def log(x: Float) -> Float:
-    """The natural logarithm."""
+    """The natural logarithm. It is -inf at 0, and NaN below."""
     return _for_any_argument(rounded_log, x)
 
 
@@ -110,7 +126,7 @@ def log10(x: Float) -> Float:
     derivative=lambda x: 1 / (1 + x),
 )
 def log1p(x: Float) -> Float:
-    """log(1 + x), accurate near 0 too."""
+    """log(1 + x), accurate near 0 too. It is -inf at -1, and NaN below."""
     beyond = select(x == -1, -math.inf, select(x < -1, math.nan, x))
     unusual = select((x > 0) & (x <= x.type.largest), rounded_log(x), beyond)
     return rarely(

@@ -10,11 +10,10 @@ import math
 from typing import Any
 
 from lanewise.catalog.elementary.entropies import xlogy
-from lanewise.catalog.elementary.exponential_parts import exp_parts, plain_octaves
-from lanewise.catalog.elementary.exponentials import full_value
+from lanewise.catalog.elementary.exponential_parts import exp_parts
+from lanewise.catalog.elementary.exponentials import exp_of_pair
 from lanewise.catalog.elementary.logarithm_parts import finest_log_pair, precise_log_pair
 from lanewise.catalog.elementary.logarithms import log
-from lanewise.catalog.elementary.scaling import is_not_positive_normal, lift_subnormal, scale
 from lanewise.catalog.exact.rounding import trunc
 from lanewise.dispatch import kernel
 from lanewise.lang import (
@@ -29,8 +28,12 @@ from lanewise.lang import (
     exact_sum,
     flip_sign,
     is_nan,
+    is_not_positive_normal,
+    lift_subnormal,
     mad,
+    plain_octaves,
     rarely,
+    scale,
     select,
 )
 
@@ -52,15 +55,11 @@ def _for_any_base(size: Float, x: Float, y: Float, is_odd: Bool) -> Float:
     return select(is_complex, math.nan, select(is_odd, flip_sign(size, x), size))
 
 
-def _exp(exponent: Pair) -> Float:
-    return full_value(exp_parts(exponent), exponent.hi, LN2)
-
-
 def _any_power(x: Float, y: Float, exponent: Pair) -> Float:
     """x^y, given y·log|x| for a normal x."""
     type_, a = x.type, abs(x)
     is_delicate = ((a < type_.smallest_normal) & (a > 0)) | (abs(exponent.hi - (type_.max_exponent + 1) * LN2) < 1)
-    finite = rarely(is_delicate, _exp(finest_log_pair(*lift_subnormal(a)) * y), _exp(exponent))
+    finite = rarely(is_delicate, exp_of_pair(finest_log_pair(*lift_subnormal(a)) * y), exp_of_pair(exponent))
     extreme = select(is_nan(x) | is_nan(y), math.nan, select((a == 0) ^ (y > 0), math.inf, 0))
     size = select((a > 0) & (a <= type_.largest), finite, extreme)
     is_one = (y == 0) | (x == 1) | ((a == 1) & (abs(y) > type_.largest))
@@ -103,7 +102,7 @@ def _slope_by_exponent(x: Float, y: Float) -> Float:
     return select((x < 0) | is_nan(x) | is_nan(y), math.nan, select((x == 0) & (y >= 0), 0, size))
 
 
-def _exact_slope_by_base(m: Any, x: Real, y: Real) -> Real:
+def _true_slope_by_base(m: Any, x: Real, y: Real) -> Real:
     if m.is_nan(x) or m.is_nan(y):
         return m.nan()
     if y == 0 or y == 1:
@@ -116,7 +115,7 @@ def _exact_slope_by_base(m: Any, x: Real, y: Real) -> Real:
     return -size if m.is_signed(x) and m.is_integer(y / 2) else size
 
 
-def _exact_slope_by_exponent(m: Any, x: Real, y: Real) -> Real:
+def _true_slope_by_exponent(m: Any, x: Real, y: Real) -> Real:
     if x < 0 or m.is_nan(x) or m.is_nan(y):
         return m.nan()
     if x == 0 and y >= 0:
@@ -142,7 +141,7 @@ def _hard_powers(generator: Any, count: int, type_: Type) -> list[Any]:
         SPECIAL,
         usual=[(0, 10), (-5, 5)],
         hard=_hard_powers,
-        slopes=[_exact_slope_by_base, _exact_slope_by_exponent],
+        slopes=[_true_slope_by_base, _true_slope_by_exponent],
     ),
     derivative=[lambda x1, x2: _slope_by_base(x1, x2), lambda x1, x2: _slope_by_exponent(x1, x2)],
 )

@@ -9,8 +9,6 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 
-from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
-from lanewise.catalog.elementary.scaling import is_outside
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     ROUNDED,
@@ -23,6 +21,7 @@ from lanewise.lang import (
     flip_sign,
     fma,
     from_bits,
+    is_outside,
     mad,
     rarely,
     select,
@@ -60,7 +59,7 @@ def _for_any_size(root: Callable[[Float], Float], power: Fraction, x: Float, siz
     derivative=lambda x: 0.5 / square_root(x),
 )
 def sqrt(x: Float) -> Float:
-    """The square root, correctly rounded."""
+    """The square root, correctly rounded. It is NaN below 0."""
     return square_root(x)
 
 
@@ -77,7 +76,7 @@ def _moderate_rsqrt(x: Float) -> Float:
     derivative=lambda x: -0.5 * rsqrt(x) / x,
 )
 def rsqrt(x: Float) -> Float:
-    """1/√x."""
+    """The reciprocal square root, 1/√x. It is ±inf at ±0, and NaN below."""
     otherwise = select(x == 0, flip_sign(x.like(math.inf), x), select(x > 0, 0, math.nan))
     return _for_any_size(_moderate_rsqrt, Fraction(-1, 2), x, x, otherwise)
 
@@ -89,7 +88,7 @@ def _moderate_cbrt(x: Float) -> Float:
     square = guess * guess
     thrice = (x + x + x) * square  # three times a first root; the additions leave the multipliers free
     e = mad(abs(thrice), guess, -3)
-    step = polynomial_by_pairs(e, _CBRT_STEP.table.constants(e))
+    step = _CBRT_STEP.by_pairs(e)
     root = thrice * step
     return mad(fma(root * root, -root, x), square * step, root)
 

@@ -3,8 +3,8 @@
 The derivatives are those of PyTorch's `clamp`. Unlike `minimum` and `maximum`, it gives x all of the gradient in a tie.
 """
 
-from lanewise.catalog.exact.extrema import exact_maximum, exact_minimum, maximum, minimum
-from lanewise.catalog.exact.slopes import true_slope, unless_nan
+from lanewise.catalog.exact.extrema import maximum, minimum, true_maximum, true_minimum
+from lanewise.catalog.slopes import true_slope, unless_nan
 from lanewise.dispatch import kernel
 from lanewise.lang import EXACT, Bool, Facts, Float, Value, select
 
@@ -34,7 +34,7 @@ def clip_below(x: Value, min: Value) -> Value:
 
 @kernel(
     Facts(
-        lambda m, x, low, high: exact_minimum(m, exact_maximum(m, x, low), high),
+        lambda m, x, low, high: true_minimum(m, true_maximum(m, x, low), high),
         EXACT,
         usual=[(-4, 4), (-3, 0), (0, 3)],
         slopes=[

@@ -9,20 +9,33 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from lanewise.catalog.exact.slopes import true_slope, unless_nan
+from lanewise.catalog.slopes import true_slope, unless_nan
 from lanewise.dispatch import kernel
-from lanewise.lang import EXACT, Bool, Facts, Float, Real, Value, at_least, at_most, bits, from_bits, is_nan, select
-from lanewise.lang.tables import Exact
+from lanewise.lang import (
+    EXACT,
+    Bool,
+    Exact,
+    Facts,
+    Float,
+    Real,
+    Value,
+    at_least,
+    at_most,
+    bits,
+    from_bits,
+    is_nan,
+    select,
+)
 
 _USUAL = [(-4, 4), (-4, 4)]
 
 
-def exact_minimum(m: Any, a: Real, b: Real) -> Real:
+def true_minimum(m: Any, a: Real, b: Real) -> Real:
     return a + b if m.is_nan(a) or m.is_nan(b) else min(a, b, key=lambda x: (x, not m.is_signed(x)))
 
 
-def exact_maximum(m: Any, a: Real, b: Real) -> Real:
-    return -exact_minimum(m, -a, -b)
+def true_maximum(m: Any, a: Real, b: Real) -> Real:
+    return -true_minimum(m, -a, -b)
 
 
 def _share(ahead: Float, behind: Float) -> Float:
@@ -35,7 +48,7 @@ _FIRST_IS_GREATER = true_slope(lambda a, b: 0.5 if a == b else int(a > b))
 
 
 @kernel(
-    Facts(exact_minimum, EXACT, _USUAL, slopes=[_FIRST_IS_LESS, _FIRST_IS_GREATER]),
+    Facts(true_minimum, EXACT, _USUAL, slopes=[_FIRST_IS_LESS, _FIRST_IS_GREATER]),
     derivative=[lambda a, b: _share(b, a), lambda a, b: _share(a, b)],
     integers=True,
     picks=True,
@@ -48,7 +61,7 @@ def minimum(x1: Value, x2: Value) -> Value:
 
 
 @kernel(
-    Facts(exact_maximum, EXACT, _USUAL, slopes=[_FIRST_IS_GREATER, _FIRST_IS_LESS]),
+    Facts(true_maximum, EXACT, _USUAL, slopes=[_FIRST_IS_GREATER, _FIRST_IS_LESS]),
     derivative=[lambda a, b: _share(a, b), lambda a, b: _share(b, a)],
     integers=True,
     picks=True,
@@ -79,7 +92,7 @@ def _facts_ignoring_nan(exact: Exact, first_wins: Callable[[Real, Real], bool]) 
 
 
 @kernel(
-    _facts_ignoring_nan(exact_minimum, operator.le),
+    _facts_ignoring_nan(true_minimum, operator.le),
     derivative=[
         lambda a, b: _all_or_nothing((a <= b) | is_nan(b), a, b),
         lambda a, b: _all_or_nothing((a > b) | is_nan(a), a, b),
@@ -95,7 +108,7 @@ def fmin(x1: Value, x2: Value) -> Value:
 
 
 @kernel(
-    _facts_ignoring_nan(exact_maximum, operator.ge),
+    _facts_ignoring_nan(true_maximum, operator.ge),
     derivative=[
         lambda a, b: _all_or_nothing((a >= b) | is_nan(b), a, b),
         lambda a, b: _all_or_nothing((a < b) | is_nan(a), a, b),

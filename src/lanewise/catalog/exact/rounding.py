@@ -1,6 +1,6 @@
 """Rounding to a whole number. The result keeps the argument's type, and a zero keeps its sign."""
 
-from lanewise.catalog.exact.slopes import true_slope, unless_nan
+from lanewise.catalog.slopes import true_slope, unless_nan
 from lanewise.dispatch import kernel
 from lanewise.lang import EXACT, Facts, Float, Value
 from lanewise.lang.ir import Kind
@@ -34,7 +34,7 @@ def ceil(x: Value) -> Value:
     Facts(lambda m, x: m.rint_trunc(x), EXACT, _USUAL, symmetry="odd", slopes=_SLOPES), derivative=_flat, integers=True
 )
 def trunc(x: Value) -> Value:
-    """x without its fraction."""
+    """x without its fraction: rounded towards 0."""
     return _whole("trunc", x)
 
 

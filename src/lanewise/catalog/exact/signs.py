@@ -3,9 +3,9 @@
 import builtins
 import math
 
-from lanewise.catalog.exact.slopes import true_slope, unless_nan
+from lanewise.catalog.slopes import true_slope, unless_nan
 from lanewise.dispatch import kernel
-from lanewise.lang import EXACT, Facts, Float, Value, at_least, at_most, flip_sign, select
+from lanewise.lang import EXACT, Facts, Float, Value, at_least, at_most, flip_sign, select, unit_sign
 
 _USUAL = (-4, 4)
 
@@ -42,7 +42,7 @@ def abs(x: Value) -> Value:
 def sign(x: Value) -> Value:
     """1 above zero, and -1 below. A zero or a NaN stays as it is."""
     if x.type.is_float:
-        return select(builtins.abs(x) > 0, flip_sign(x.like(1), x), x)
+        return select(builtins.abs(x) > 0, unit_sign(x), x)
     return at_most(at_least(x, -1) if x.type.is_signed else x, 1)
 
 

@@ -1,7 +1,7 @@
 """What log B(a, b) and its slope share: a + b must be neither rounded nor flushed to zero."""
 
 from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
-from lanewise.lang import Bool, Float, Pair, exact_sum, flip_sign, select
+from lanewise.lang import Bool, Float, Pair, exact_sum
 
 LIFT = 30  # octaves
 
@@ -10,14 +10,6 @@ def are_tiny(a: Float, b: Float) -> Bool:
     """Whether B(a, b) is (a + b)/(ab), even after both are raised by `LIFT`."""
     limit = 2.0 ** (a.type.min_exponent // 2)
     return (abs(a) < limit) & (abs(b) < limit)
-
-
-def choose(condition: Bool, a: Pair, b: Pair) -> Pair:
-    return Pair(select(condition, a.hi, b.hi), select(condition, a.lo, b.lo))
-
-
-def size_of(x: Pair) -> Pair:
-    return Pair(abs(x.hi), flip_sign(x.lo, x.hi))
 
 
 def from_nearest_whole(x: Pair) -> Pair:

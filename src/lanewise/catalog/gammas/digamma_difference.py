@@ -9,12 +9,12 @@ import math
 from typing import Any
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
-from lanewise.catalog.gammas.beta_arguments import LIFT, are_tiny, choose, from_nearest_whole, size_of
+from lanewise.catalog.gammas.beta_arguments import LIFT, are_tiny, from_nearest_whole
 from lanewise.catalog.gammas.polygammas import cotangent_rest, trigamma
 from lanewise.catalog.gammas.reflection import is_at_pole
 from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
 from lanewise.dispatch import kernel
-from lanewise.lang import Bool, Float, Pair, Polynomial, Real, exact_sum, fma, mad, rarely, select
+from lanewise.lang import Bool, Float, Pair, Polynomial, Real, exact_sum, fma, mad, rarely, select, select_pair
 
 
 def _shortfall(m: Any, t: Real) -> Real:
@@ -51,7 +51,7 @@ def _rise(start: Pair, gap: Pair) -> Pair:
     y = start + 1
     z = _divided(gap, y)
     by_series = Pair(z.hi, mad(-0.5 * z.hi, z.hi, z.lo))
-    log = choose(is_slight(z.hi), by_series, log_pair((z + 1).scaled(0.25), y.hi.like(2)))
+    log = select_pair(is_slight(z.hi), by_series, log_pair((z + 1).scaled(0.25), y.hi.like(2)))
     u = 1 / y.hi
     fall = u * (z.hi / (z.hi + 1))
     return Pair(log.hi, mad(fall, _shortfall_chord(u - 0.5, (u - 0.5) - fall), log.lo))
@@ -62,7 +62,7 @@ def _between_poles(a: Float, b: Float) -> Float:
     is_reflected = (a < 0) | (total.hi < 0)
     a_r, total_r = reduce_by_whole(a)[0], from_nearest_whole(total)
     rests = cotangent_rest(select(a < 0, a_r, 0)) - cotangent_rest(select(total.hi < 0, total_r.hi, 0))
-    reflected = [select(a < 0, a_r, a), *choose(total.hi < 0, total_r, total), *rests]
+    reflected = [select(a < 0, a_r, a), *select_pair(total.hi < 0, total_r, total), *rests]
     a_r, *parts = rarely(is_reflected, reflected, [a, *total, 0, 0])
     total_r, rests = Pair(*parts[:2]), Pair(*parts[2:])
 
@@ -70,11 +70,11 @@ def _between_poles(a: Float, b: Float) -> Float:
     is_tiny = (abs(b) < type_.smallest_normal * 2.0**60) & (a > 2.0 ** (type_.min_exponent // 4))
     gain = select(is_tiny, a.like(2.0 ** (type_.fraction_bits + 2)), 1)
     apart = (total_r - a_r).normalised().scaled(gain)
-    poles = choose(apart.hi == 0, Pair(zero, zero), _divided(_divided(apart, total_r), Pair(a_r, zero)))
+    poles = select_pair(apart.hi == 0, Pair(zero, zero), _divided(_divided(apart, total_r), Pair(a_r, zero)))
 
-    step = (size_of(total) - abs(a)).normalised()
+    step = (abs(total) - abs(a)).normalised()
     rises = step.hi >= 0
-    rise = _rise(choose(rises, Pair(abs(a), zero), size_of(total)), size_of(step).scaled(gain))
+    rise = _rise(select_pair(rises, Pair(abs(a), zero), abs(total)), abs(step).scaled(gain))
     value = (poles + rise.scaled(select(rises, a.like(1), -1)) - rests).rounded() / -gain
     has_two_sides = ((a_r == 0) & (a < 0)) | ((total_r.hi == 0) & (total.hi < 0))
     return select(abs(poles.hi) < math.inf, value, select(has_two_sides, math.nan, -poles.hi))

@@ -10,24 +10,23 @@ import math
 from typing import Any, NamedTuple
 
 from lanewise.catalog.elementary.exponential_parts import exp_parts
-from lanewise.catalog.elementary.scaling import scale, scale_within_range
-from lanewise.catalog.exact import rounding
-from lanewise.catalog.exact.slopes import unless_nan
-from lanewise.catalog.gammas.expansions import Expansions, OctavesFromZero
 from lanewise.catalog.gammas.polygammas import digamma, trigamma
 from lanewise.catalog.gammas.reflection import Sine, is_at_pole, is_negligible, nudge, sine_sign
 from lanewise.catalog.gammas.true_values import is_pole, log_gamma
-from lanewise.catalog.trigonometry.half_turns import cospi, reduce_by_whole, sinpi
+from lanewise.catalog.slopes import true_slope, unless_nan
+from lanewise.catalog.trigonometry.half_turns import cospi, distance_from_even, reduce_by_whole, sinpi
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     EXACT,
     PI,
     SPECIAL,
     Bool,
+    Expansions,
     Facts,
     Fit,
     Float,
     Int,
+    OctavesFromZero,
     Pair,
     Real,
     at_most,
@@ -36,6 +35,8 @@ from lanewise.lang import (
     mad,
     ordered_sum,
     rarely,
+    scale,
+    scale_within_range,
     select,
 )
 
@@ -84,11 +85,11 @@ def _is_extreme(x: Float, quotient: _Quotient) -> Bool:
     return (abs(x) > by_type(x, **_PLAIN_UP_TO)) | is_negligible(quotient.divisor.hi)
 
 
-def _exact_rgamma(m: Any, x: Real) -> Real:
+def _true_rgamma(m: Any, x: Real) -> Real:
     return m.mpfr(0) if x < 0 and is_pole(m, x) else 1 / m.gamma(x)
 
 
-def _exact_rgamma_slope(m: Any, x: Real) -> Real:
+def _true_rgamma_slope(m: Any, x: Real) -> Real:
     if m.is_infinite(x):
         return m.mpfr("-0") if x > 0 else m.nan()
     if is_pole(m, x):
@@ -96,7 +97,7 @@ def _exact_rgamma_slope(m: Any, x: Real) -> Real:
     return -m.digamma(x) / m.gamma(x)
 
 
-def _exact_gammasgn(m: Any, x: Real) -> Real:
+def _true_gammasgn(m: Any, x: Real) -> Real:
     if m.is_nan(x) or (x < 0 and is_pole(m, x)):
         return m.nan()
     return m.mpfr(-1 if m.is_signed(x) and (x == 0 or m.fmod(m.rint_floor(x), 2)) else 1)
@@ -127,9 +128,7 @@ def _gamma_slope(x: Float) -> Float:
 
 
 @kernel(
-    Facts(
-        _exact_rgamma, SPECIAL, usual=[(-20, 30)], slopes=[_exact_rgamma_slope], slope_scale=lambda x: abs(rgamma(x))
-    ),
+    Facts(_true_rgamma, SPECIAL, usual=[(-20, 30)], slopes=[_true_rgamma_slope], slope_scale=lambda x: abs(rgamma(x))),
     derivative=lambda x: _rgamma_slope(x),
 )
 def rgamma(x: Float) -> Float:
@@ -154,7 +153,7 @@ def _rgamma_slope(x: Float) -> Float:
     quotient = _Quotient.of(x)
     mantissa, octaves = quotient.scaled_reciprocal()
     factorial = exp_parts(-quotient.exponent).mantissa
-    is_odd = abs(mad(rounding.round(0.5 * x), -2, x)) > 0.5
+    is_odd = distance_from_even(x) > 0.5
     # The offset is below ψ's own error. It keeps a ψ that has cancelled to 0 from hiding an overflow.
     usual = mantissa * (2.0 ** -(x.type.fraction_bits + 8) - digamma(at_most(x, by_type(x, **_TOPS))))
     is_at_root = is_negligible(quotient.divisor.hi) & (x > -math.inf)
@@ -162,7 +161,7 @@ def _rgamma_slope(x: Float) -> Float:
 
 
 @kernel(
-    Facts(_exact_gammasgn, EXACT, usual=[(-20, 30)], slopes=[lambda m, x: m.nan() if m.is_nan(x) else m.mpfr(0)]),
+    Facts(_true_gammasgn, EXACT, usual=[(-20, 30)], slopes=[true_slope(lambda x: 0)]),
     derivative=lambda x: unless_nan(0, x),
 )
 def gammasgn(x: Float) -> Float:

@@ -14,8 +14,7 @@ from typing import Any
 import numpy as np
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair, precise_log_pair
-from lanewise.catalog.elementary.scaling import lift_subnormal
-from lanewise.catalog.gammas.beta_arguments import LIFT, are_tiny, choose, from_nearest_whole, size_of
+from lanewise.catalog.gammas.beta_arguments import LIFT, are_tiny, from_nearest_whole
 from lanewise.catalog.gammas.digamma_difference import digamma_difference, is_slight
 from lanewise.catalog.gammas.reflection import Sine, is_at_pole
 from lanewise.catalog.gammas.true_values import log_beta, log_beta_slope, log_gamma
@@ -34,10 +33,12 @@ from lanewise.lang import (
     at_most,
     exact_sum,
     is_nan,
+    lift_subnormal,
     mad,
     quotient,
     rarely,
     select,
+    select_pair,
 )
 
 
@@ -57,7 +58,7 @@ def _quarter_log_ratio(p: Pair, q: Pair) -> Pair:
     z = quotient(p, q_next)
     log_p, log_q, log_z = log_pair(p_next, two), log_pair(q_next, two), precise_log_pair(z + 1)
     by_series = Pair(p.hi, mad(-0.5 * z.hi, p_next.hi, p.lo))  # z may have underflowed
-    growth = choose(is_slight(z.hi), by_series, (q + 0.125) * log_z)
+    growth = select_pair(is_slight(z.hi), by_series, (q + 0.125) * log_z)
     of_p, of_q, of_sum = (_REMAINDER(mad(1 / x, 0.25, -0.5)) for x in (p_next.hi, q_next.hi, p.hi + q_next.hi))
     small = Pair(0.125 * log_p.hi, mad(0.125, log_p.lo, 0.25 * (of_p + (of_q - of_sum))))
     return p * (log_p - log_q - log_z) - growth + small
@@ -74,9 +75,9 @@ def _log_of_divisor(x: Float, r: Float) -> Pair:
 def _between_poles(a: Float, b: Float, total: Pair, total_r: Float) -> Float:
     is_mixed, zero = (a < 0) ^ (b < 0), a.like(0)
     first = Pair(at_most(abs(a), abs(b)), zero)
-    second = choose(is_mixed, size_of(total), Pair(at_least(abs(a), abs(b)), zero))
+    second = select_pair(is_mixed, abs(total), Pair(at_least(abs(a), abs(b)), zero))
     is_ordered = first.hi < second.hi
-    ratio = _quarter_log_ratio(choose(is_ordered, first, second), choose(is_ordered, second, first))
+    ratio = _quarter_log_ratio(select_pair(is_ordered, first, second), select_pair(is_ordered, second, first))
     of_a, of_b = (_log_of_divisor(x, reduce_by_whole(x)[0]) for x in (a, b))
     divisors = _log_of_divisor(total.hi, total_r) - of_a - of_b
     sign = select(is_mixed ^ (total.hi < 0), a.like(-1), 1)

@@ -10,16 +10,16 @@ import math
 from fractions import Fraction
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
-from lanewise.catalog.elementary.scaling import lift_subnormal
 from lanewise.catalog.exact import rounding
-from lanewise.catalog.gammas.expansions import Expansions, paired_polynomial
 from lanewise.catalog.gammas.polygammas import OCTAVES, SERIES_FROM, digamma
 from lanewise.catalog.gammas.reflection import Mirrored, Sine, is_at_pole, is_negligible
-from lanewise.catalog.gammas.true_values import log_gamma, polygamma_series, root_near
+from lanewise.catalog.gammas.true_values import log_gamma, polygamma_series
 from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
+from lanewise.catalog.true_values import newton_root
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     SPECIAL,
+    Expansions,
     Facts,
     Fit,
     Fitter,
@@ -30,16 +30,18 @@ from lanewise.lang import (
     at_most,
     by_type,
     fma,
+    lift_subnormal,
     mad,
     nearest,
     ordered_sum,
+    paired_polynomial,
     polynomial,
     rarely,
     select,
     table,
 )
 
-LOG_ROOT_TWO_PI = Fraction("0.91893853320467274178032973640561763986139747363778")
+_LOG_ROOT_TWO_PI = Fraction("0.91893853320467274178032973640561763986139747363778")
 
 _PIECES = Expansions(
     "lgamma_pieces",
@@ -66,7 +68,7 @@ def lgamma_roots(fit: Fitter) -> Rows:
 
         def where_it_is(level: float) -> Real:
             start = -pole + side * min(0.4, 1 / m.factorial(pole))
-            return root_near(start, lambda x: log_gamma(m, x) - level, m.digamma)
+            return newton_root(start, lambda x: log_gamma(m, x) - level, m.digamma)
 
         point = fit.round(where_it_is(0))
         value = log_gamma(m, point)
@@ -102,7 +104,7 @@ def _stirling(a: Float, plus: Float) -> Pair:
     series = polynomial(u * u, polygamma_series(-1, by_type(a, float32=1, float64=3)))
     # In halves, so that a product overflows only where the sum does.
     half, factor = 0.5 * a, log.hi - 1
-    rest = mad(half, log.lo, 0.5 * mad(plus - 0.5, log.rounded(), mad(series, u, LOG_ROOT_TWO_PI)))
+    rest = mad(half, log.lo, 0.5 * mad(plus - 0.5, log.rounded(), mad(series, u, _LOG_ROOT_TWO_PI)))
     hi = mad(half, factor, rest)
     return Pair(hi, select(a < 2**64, fma(half, factor, -hi) + rest, 0)).scaled(2)
 

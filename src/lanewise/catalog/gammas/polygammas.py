@@ -9,14 +9,15 @@ import math
 from typing import Any
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
-from lanewise.catalog.gammas.expansions import Expansions
 from lanewise.catalog.gammas.reflection import Mirrored, is_negligible, nudge
-from lanewise.catalog.gammas.true_values import pole_term, polygamma, polygamma_series, root_near
+from lanewise.catalog.gammas.true_values import pole_term, polygamma, polygamma_series
 from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
+from lanewise.catalog.true_values import newton_root
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     SPECIAL,
     Even,
+    Expansions,
     Facts,
     Fit,
     Fitter,
@@ -47,7 +48,7 @@ def _reciprocal(x: Float) -> Pair:
 
 
 def _root(fit: Fitter) -> Real:
-    return fit.round(root_near(fit.real(1.5), fit.m.digamma, lambda x: polygamma(fit.m, 1, x)))
+    return fit.round(newton_root(fit.real(1.5), fit.m.digamma, lambda x: polygamma(fit.m, 1, x)))
 
 
 @table

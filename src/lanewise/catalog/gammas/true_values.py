@@ -2,7 +2,6 @@
 
 import functools
 import math
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -60,13 +59,6 @@ def polygamma(m: Any, order: int, x: Real) -> Real:
     for coefficient in reversed(polygamma_series(order, _SERIES_TERMS)):
         series = (series + m.mpq(coefficient)) * (u * u)
     return sign * (total + u**order * (factorial // order + factorial * u / 2 + series))
-
-
-def root_near(start: Real, f: Callable[[Real], Real], slope: Callable[[Real], Real]) -> Real:
-    """By Newton's method."""
-    for _ in range(12):
-        start -= f(start) / slope(start)
-    return start
 
 
 def _exact_sum(m: Any, a: Real, b: Real, less: Real = 0) -> Real:

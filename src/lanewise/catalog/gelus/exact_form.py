@@ -5,37 +5,40 @@ is 1 less that. Divided by 1 - a/a₀, where a₀ is its one root, that slope is
 """
 
 import functools
+from typing import Any
 
-from lanewise.catalog.gelus.sigmoid_forms import gelu_tanh
-from lanewise.catalog.gelus.troughs import near_trough, step
+from lanewise.catalog.gelus.sigmoid_forms import gelu_tanh, slope_limit
 from lanewise.catalog.normal.bells import density, true_density, within_bell
 from lanewise.catalog.normal.distribution import LOWER_TAIL, true_ndtr
-from lanewise.catalog.normal.flushing import linear_if_flushed
 from lanewise.catalog.normal.tails import Tail
+from lanewise.catalog.slopes import near_root
+from lanewise.catalog.true_values import newton_root, within_reach, x_times
 from lanewise.dispatch import kernel
-from lanewise.lang import ACTIVATION, Facts, Fitter, Float, Real, Rows, at_least, flip_sign, mad, table
+from lanewise.lang import (
+    ACTIVATION,
+    Facts,
+    Fitter,
+    Float,
+    Real,
+    Rows,
+    at_least,
+    flip_sign,
+    linear_if_flushed,
+    mad,
+    table,
+)
 
-_VANISHED = 100  # the true values are taken no further down, since -∞·0 is NaN
 
-
-def _true_gelu(m: Real, x: Real) -> Real:
-    x = max(x, m.mpfr(-_VANISHED))
-    return x * true_ndtr(m, x)
-
-
-def _true_slope(m: Real, x: Real) -> Real:
-    x = min(max(x, m.mpfr(-_VANISHED)), m.mpfr(_VANISHED))
+def _true_slope(m: Any, x: Real) -> Real:
+    x = within_reach(m, x)
     return true_ndtr(m, x) + x * true_density(m, x)
 
 
 @functools.cache
-def _true_root(m: Real) -> Real:
-    """The size of the x at which the slope is 0, by Newton's method."""
-    x = m.mpfr(-0.75)
+def _true_root(m: Any) -> Real:
+    """The size of the x at which the slope is 0."""
     with m.context(precision=192):
-        for _ in range(6):
-            x -= _true_slope(m, x) / ((2 - x * x) * true_density(m, x))
-        return -x
+        return -newton_root(m.mpfr(-0.75), lambda x: _true_slope(m, x), lambda x: (2 - x * x) * true_density(m, x))
 
 
 @table
@@ -55,12 +58,12 @@ def _curvature(x: Float) -> Float:
 def gelu_slope(x: Float) -> Float:
     """Φ(x) + x·φ(x)."""
     hi, lo = gelu_root_reciprocal.constants(x)
-    return _SLOPE_TAIL(abs(x), times=lambda a: flip_sign(mad(a, lo, mad(a, hi, -1)), x), plus=step(x))
+    return _SLOPE_TAIL(abs(x), times=lambda a: flip_sign(mad(a, lo, mad(a, hi, -1)), x), plus=slope_limit(x))
 
 
 @kernel(
-    Facts(_true_gelu, ACTIVATION, usual=[(-6, 6)], slopes=[_true_slope], slope_scale=near_trough(-0.7517915)),
-    derivative=lambda x: gelu_slope(x),
+    Facts(x_times(true_ndtr), ACTIVATION, usual=[(-6, 6)], slopes=[_true_slope], slope_scale=near_root(-0.7517915)),
+    derivative=gelu_slope,
     variants={"approximate": {"none": None, "tanh": gelu_tanh}},
 )
 def gelu(x: Float) -> Float:

@@ -1,6 +1,6 @@
 """A GELU of one operand, times another."""
 
-from lanewise.catalog.activations.gating import gated
+from lanewise.catalog.gating import gated
 from lanewise.catalog.gelus.exact_form import gelu
 from lanewise.catalog.gelus.sigmoid_forms import gelu_quick, gelu_tanh
 from lanewise.dispatch import kernel
@@ -9,17 +9,17 @@ from lanewise.lang import Float
 
 @kernel(gated(gelu))
 def geglu(gate: Float, value: Float) -> Float:
-    """gelu(gate)·value."""
+    """The gated unit gelu(gate)·value."""
     return gelu(gate) * value
 
 
 @kernel(gated(gelu_tanh))
 def geglu_tanh(gate: Float, value: Float) -> Float:
-    """gelu_tanh(gate)·value."""
+    """The gated unit gelu_tanh(gate)·value."""
     return gelu_tanh(gate) * value
 
 
 @kernel(gated(gelu_quick))
 def geglu_quick(gate: Float, value: Float) -> Float:
-    """gelu_quick(gate)·value."""
+    """The gated unit gelu_quick(gate)·value."""
     return gelu_quick(gate) * value

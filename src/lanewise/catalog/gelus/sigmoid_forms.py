@@ -13,12 +13,12 @@ The slope at -a is σ·(1 - w + w·σ), with σ = σ(-z) and w = a·z'(a), and t
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
-from lanewise.catalog.elementary.exponential_parts import Exponential, exp_curves
-from lanewise.catalog.elementary.scaling import scale_within_range
-from lanewise.catalog.gelus.troughs import near_trough, step
-from lanewise.catalog.normal.flushing import linear_if_flushed
-from lanewise.catalog.normal.tails import UNLIFT, step_shifter
+from lanewise.catalog.elementary.exponential_parts import Exponential, exp_curves, step_shifter
+from lanewise.catalog.normal.tails import UNLIFT
+from lanewise.catalog.slopes import near_root
+from lanewise.catalog.true_values import within_reach, x_times
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     ACTIVATION,
@@ -36,12 +36,18 @@ from lanewise.lang import (
     by_type,
     flip_sign,
     fma,
+    linear_if_flushed,
     mad,
     polynomial,
+    scale_within_range,
     split,
+    unit_sign,
 )
 
-_VANISHED = 1000  # the true values are taken no further out, since ∞·0 is NaN
+
+def slope_limit(x: Float) -> Float:
+    """What the slope of any form of GELU tends to on x's side of 0: -0 or 1."""
+    return at_least(unit_sign(x), -0.0)
 
 
 def _even_quadratic(a: Float, constant: Fraction, square: Fraction) -> Pair:
@@ -87,7 +93,7 @@ class _Form:
         top, bottom = self._lower_sigmoid(a)
         w = _even_quadratic(a, self.linear, 3 * self.cubic) * a
         factor = (1 - w.hi) + mad(w.rounded(), top * UNLIFT / bottom, -w.lo)
-        return mad(flip_sign(factor * top / bottom, x), -UNLIFT, step(x))
+        return mad(flip_sign(factor * top / bottom, x), -UNLIFT, slope_limit(x))
 
     def curvature(self, x: Float) -> Float:
         """σ·(1 - σ)·(2z' + a·z" - a·z'²·(1 - 2σ))."""
@@ -97,22 +103,18 @@ class _Form:
         bend = mad(a * a, 12 * self.cubic, 2 * self.linear)
         return sigmoid * (1 - sigmoid) * mad(a * rate * rate, mad(sigmoid, 2, -1), bend)
 
-    def _true_value(self, m: Real, x: Real) -> Real:
-        x = max(x, m.mpfr(-_VANISHED))
-        return x * self._true_sigmoid(m, min(x, m.mpfr(_VANISHED)))
-
-    def _true_sigmoid(self, m: Real, x: Real) -> Real:
+    def _true_sigmoid(self, m: Any, x: Real) -> Real:
         return 1 / (1 + m.exp(-x * (m.mpq(self.linear) + m.mpq(self.cubic) * x * x)))
 
-    def _true_slope(self, m: Real, x: Real) -> Real:
-        x = min(max(x, m.mpfr(-_VANISHED)), m.mpfr(_VANISHED))
+    def _true_slope(self, m: Any, x: Real) -> Real:
+        x = within_reach(m, x)
         w = x * (m.mpq(self.linear) + 3 * m.mpq(self.cubic) * x * x)
         return self._true_sigmoid(m, x) * (1 + w * self._true_sigmoid(m, -x))
 
     @property
     def facts(self) -> Facts:
-        scale = near_trough(self.trough)
-        return Facts(self._true_value, ACTIVATION, usual=[(-6, 6)], slopes=[self._true_slope], slope_scale=scale)
+        exact, near_trough = x_times(self._true_sigmoid), near_root(self.trough)
+        return Facts(exact, ACTIVATION, usual=[(-6, 6)], slopes=[self._true_slope], slope_scale=near_trough)
 
 
 _TANH_RATE = 2 * ROOT_TWO / ROOT_PI
@@ -125,7 +127,7 @@ def gelu_tanh_slope(x: Float) -> Float:
     return _TANH.slope(x)
 
 
-@kernel(_TANH.facts, derivative=lambda x: gelu_tanh_slope(x))
+@kernel(_TANH.facts, derivative=gelu_tanh_slope)
 def gelu_tanh(x: Float) -> Float:
     """GELU's usual approximation, ½x·(1 + tanh(√(2/π)·(x + 0.044715x³)))."""
     return _TANH.value(x)
@@ -136,7 +138,7 @@ def gelu_quick_slope(x: Float) -> Float:
     return _QUICK.slope(x)
 
 
-@kernel(_QUICK.facts, derivative=lambda x: gelu_quick_slope(x))
+@kernel(_QUICK.facts, derivative=gelu_quick_slope)
 def gelu_quick(x: Float) -> Float:
     """GELU's coarser approximation, x·sigmoid(1.702x)."""
     return _QUICK.value(x)

@@ -3,30 +3,18 @@
 The square is kept as hi + lo, since the exponential turns its absolute error into a relative one.
 """
 
-from lanewise.catalog.elementary.exponential_parts import exp_parts
-from lanewise.catalog.elementary.exponentials import full_value
+from typing import Any
+
+from lanewise.catalog.elementary.exponentials import exp_of_pair
 from lanewise.dispatch import kernel
-from lanewise.lang import (
-    LN2,
-    ROOT_PI,
-    ROOT_TWO,
-    Fitter,
-    Float,
-    Pair,
-    Real,
-    Rows,
-    at_least,
-    at_most,
-    exact_product,
-    table,
-)
+from lanewise.lang import ROOT_PI, ROOT_TWO, Fitter, Float, Pair, Real, Rows, clamp, exact_product, table
 
 _VANISHED = 40  # both curves round to 0 beyond this
 
 
 def within_bell(x: Float) -> Float:
     """x, or a finite stand-in where a bell curve is 0, so that their product is no NaN."""
-    return at_most(at_least(x, -_VANISHED), _VANISHED)
+    return clamp(x, -_VANISHED, _VANISHED)
 
 
 @table
@@ -34,11 +22,7 @@ def log_of_erf_factor(fit: Fitter) -> Rows:
     return [[fit.m.log(2 / fit.m.sqrt(fit.m.const_pi()))]]
 
 
-def _exp(exponent: Pair) -> Float:
-    return full_value(exp_parts(exponent), exponent.hi, octave=LN2)
-
-
-def true_erf_slope(m: Real, x: Real) -> Real:
+def true_erf_slope(m: Any, x: Real) -> Real:
     return 2 * m.exp(-x * x) / m.sqrt(m.const_pi())
 
 
@@ -47,14 +31,14 @@ def erf_slope(x: Float) -> Float:
     """2/√π·exp(-x²)."""
     hi, lo = exact_product(-x, x)
     (log_of_factor,) = log_of_erf_factor.constants(x)  # a factor above 1 cannot follow an underflow
-    return _exp(Pair(hi, lo + log_of_factor))
+    return exp_of_pair(Pair(hi, lo + log_of_factor))
 
 
-def true_density(m: Real, x: Real) -> Real:
+def true_density(m: Any, x: Real) -> Real:
     return m.exp(-x * x / 2) / m.sqrt(2 * m.const_pi())
 
 
 @kernel(derivative=lambda x: -within_bell(x) * density(x))
 def density(x: Float) -> Float:
     """φ(x), the density of the standard normal distribution."""
-    return _exp(exact_product(x * -0.5, x)) * (1 / (ROOT_TWO * ROOT_PI))
+    return exp_of_pair(exact_product(x * -0.5, x)) * (1 / (ROOT_TWO * ROOT_PI))

@@ -8,9 +8,7 @@ erfc(a) is a Gaussian tail, and erfc(-a) = 2 - erfc(a).
 
 from fractions import Fraction
 
-from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
 from lanewise.catalog.normal.bells import erf_slope, true_erf_slope
-from lanewise.catalog.normal.flushing import linear_if_flushed
 from lanewise.catalog.normal.tails import Tail
 from lanewise.dispatch import kernel
 from lanewise.lang import (
@@ -27,8 +25,11 @@ from lanewise.lang import (
     at_most,
     by_type,
     flip_sign,
+    linear_if_flushed,
     polynomial,
+    polynomial_by_pairs,
     table,
+    unit_sign,
 )
 
 _FITS = {
@@ -57,10 +58,10 @@ def erf_pieces(fit: Fitter) -> Rows:
 
 @kernel(
     Facts(lambda m, x: m.erf(x), SPECIAL, usual=[(-4, 4)], within=(-1, 1), symmetry="odd", slopes=[true_erf_slope]),
-    derivative=lambda x: erf_slope(x),
+    derivative=erf_slope,
 )
 def erf(x: Float) -> Float:
-    """The integral of 2/√π·exp(-t²) from 0 to x."""
+    """The error function: the integral of 2/√π·exp(-t²) from 0 to x."""
     layout = by_type(x, **_FITS).layout
     a = at_most(abs(x), layout.end)
     index, t = layout.locate(a)
@@ -78,5 +79,5 @@ _COMPLEMENT = Tail("erfc", lambda m, a: m.erfc(a), deviation=0.7071, float32=5, 
 )
 def erfc(x: Float) -> Float:
     """1 - erf(x), accurate where erf(x) is near 1."""
-    sign = flip_sign(x.like(1), x)
+    sign = unit_sign(x)
     return _COMPLEMENT(abs(x), times=lambda _: sign, plus=1 - sign)

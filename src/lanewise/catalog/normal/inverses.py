@@ -13,16 +13,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
-from lanewise.catalog.elementary.scaling import lift_subnormal
 from lanewise.catalog.normal.bells import true_density, true_erf_slope
 from lanewise.catalog.normal.tangents import Tangents
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     ROOT_TWO,
     SPECIAL,
+    Exact,
     Facts,
     Fit,
     Float,
@@ -33,18 +33,18 @@ from lanewise.lang import (
     Type,
     at_most,
     flip_sign,
+    lift_subnormal,
     mad,
     rarely,
     select,
 )
-from lanewise.lang.tables import Exact
 
 _HALF = Fraction(1, 2)
 _LIFT = 4  # y is fitted times this, so that its lo part keeps some bits where y is nearly subnormal
 _CONVERGED = 2.0**-48  # Newton's method leaves the square of such a step
 
 
-def _true_root(m: Real, a: Real, q: Real) -> Real:
+def _true_root(m: Any, a: Real, q: Real) -> Real:
     """y, by Newton's method from a float's guess."""
     from statistics import NormalDist
 
@@ -59,15 +59,15 @@ def _true_root(m: Real, a: Real, q: Real) -> Real:
             return y
 
 
-def _true_erfinv(m: Real, x: Real) -> Real:
+def _true_erfinv(m: Any, x: Real) -> Real:
     return m.copy_sign(_true_root(m, abs(x), 1 - abs(x)), x)
 
 
-def _true_erfcinv(m: Real, x: Real) -> Real:
+def _true_erfcinv(m: Any, x: Real) -> Real:
     return m.copy_sign(_true_root(m, abs(1 - x), min(x, 2 - x)), 1 - x)
 
 
-def _true_ndtri(m: Real, p: Real) -> Real:
+def _true_ndtri(m: Any, p: Real) -> Real:
     return 0 - m.sqrt(2) * _true_erfcinv(m, 2 * p)
 
 
@@ -107,10 +107,10 @@ class _OfRoot:
     def __init__(
         self, name: str, of: Exact, *, float32: tuple[int, int], float64: tuple[int, int], short_terms: int = 0
     ) -> None:
-        def near(m: Real, q: Real) -> Real:
+        def near(m: Any, q: Real) -> Real:
             return of(m, _true_root(m, 1 - q, q), q)
 
-        def far(m: Real, minus_log: Real) -> Real:
+        def far(m: Any, minus_log: Real) -> Real:
             return near(m, m.exp(-minus_log))
 
         pieces = partial(Tangents, short_terms=short_terms)
@@ -152,10 +152,10 @@ def erfinv_slope(x: Float) -> Float:
         symmetry="odd",
         slopes=[lambda m, x: 1 / true_erf_slope(m, _true_erfinv(m, x))],
     ),
-    derivative=lambda x: erfinv_slope(x),
+    derivative=erfinv_slope,
 )
 def erfinv(x: Float) -> Float:
-    """The y for which erf(y) = x."""
+    """The y for which erf(y) = x. It is ±inf at ±1, and NaN beyond."""
     # Unlike `_signed`, this may give a subnormal, with which Zen 5 is slow in a plain product but not in a fused one.
     return flip_sign(mad(_ROOT(_Area.of_erf(x), at_end=math.inf), 1 / _LIFT, 0), x)
 
@@ -168,10 +168,10 @@ def erfcinv_slope(x: Float) -> Float:
 
 @kernel(
     Facts(_true_erfcinv, SPECIAL, usual=[(0, 2)], slopes=[lambda m, x: -1 / true_erf_slope(m, _true_erfcinv(m, x))]),
-    derivative=lambda x: erfcinv_slope(x),
+    derivative=erfcinv_slope,
 )
 def erfcinv(x: Float) -> Float:
-    """The y for which erfc(y) = x."""
+    """The y for which erfc(y) = x. It is +inf at 0, -inf at 2, and NaN beyond those."""
     return _signed(_ROOT, _Area.of_erfc(x), sign_of=1 - x)
 
 
@@ -183,8 +183,8 @@ def ndtri_slope(p: Float) -> Float:
 
 @kernel(
     Facts(_true_ndtri, SPECIAL, usual=[(0, 1)], slopes=[lambda m, p: 1 / true_density(m, _true_ndtri(m, p))]),
-    derivative=lambda p: ndtri_slope(p),
+    derivative=ndtri_slope,
 )
 def ndtri(p: Float) -> Float:
-    """The x for which ndtr(x) = p: the quantile of the standard normal distribution."""
+    """The normal quantile: the x for which ndtr(x) = p. It is -inf at 0, +inf at 1, and NaN beyond those."""
     return _signed(_DEVIATE, _Area.of_erfc(p + p), sign_of=p - _HALF)

@@ -5,6 +5,7 @@ Above 0 both are Gaussian tails. Below 0 they go as powers of a = -x. With v = 1
 """
 
 import math
+from typing import Any
 
 from lanewise.catalog.elementary.logarithms import log
 from lanewise.catalog.normal.bells import true_density, within_bell
@@ -16,16 +17,16 @@ from lanewise.dispatch import kernel
 from lanewise.lang import SPECIAL, Facts, Fit, Float, Polynomial, Real, at_least, mad, rarely, select
 
 
-def _true_scaled_tail(m: Real, a: Real) -> Real:
+def _true_scaled_tail(m: Any, a: Real) -> Real:
     """exp(a²/2)·Φ(-a)."""
     return true_erfcx(m, a / m.sqrt(2)) / 2
 
 
-def _true_log_ndtr(m: Real, x: Real) -> Real:
+def _true_log_ndtr(m: Any, x: Real) -> Real:
     return m.log(_true_scaled_tail(m, -x)) - x * x / 2 if x < 0 else m.log1p(-true_ndtr(m, -x))
 
 
-def _true_slope(m: Real, x: Real) -> Real:
+def _true_slope(m: Any, x: Real) -> Real:
     return true_density(m, m.mpfr(0)) / _true_scaled_tail(m, -x) if x < 0 else true_density(m, x) / true_ndtr(m, x)
 
 
@@ -75,7 +76,7 @@ def log_ndtr_slope(x: Float) -> Float:
 
 @kernel(
     Facts(_true_log_ndtr, SPECIAL, usual=[(-12, 6)], within=(-math.inf, 0), slopes=[_true_slope]),
-    derivative=lambda x: log_ndtr_slope(x),
+    derivative=log_ndtr_slope,
 )
 def log_ndtr(x: Float) -> Float:
     """log(Φ(x)), accurate where Φ(x) underflows and where it rounds to 1."""

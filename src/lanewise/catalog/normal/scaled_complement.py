@@ -6,6 +6,7 @@ Its slope, 2x·erfcx(x) - 2/√π, cancels above 0, and so has fits of its own t
 
 import math
 from fractions import Fraction
+from typing import Any
 
 from lanewise.catalog.elementary.exponential_parts import exp_parts
 from lanewise.catalog.normal.tangents import WIDENING, WIDENING_END, Tangents
@@ -35,7 +36,7 @@ _SERIES_FROM, _SERIES_TERMS = 100, 12
 _SHRINK = Fraction(1, 2**64)  # keeps the reciprocal of the largest x normal
 
 
-def _true_excess(m: Real, x: Real) -> Real:
+def _true_excess(m: Any, x: Real) -> Real:
     """x·√π·erfcx(x) - 1. Far out, where that cancels and exp(x²) overflows, it is an asymptotic series."""
     if not x > _SERIES_FROM:
         return x * m.sqrt(m.const_pi()) * true_erfcx(m, x) - 1
@@ -45,13 +46,13 @@ def _true_excess(m: Real, x: Real) -> Real:
     return total
 
 
-def true_erfcx(m: Real, x: Real) -> Real:
+def true_erfcx(m: Any, x: Real) -> Real:
     if x > _SERIES_FROM:
         return (1 + _true_excess(m, x)) / (x * m.sqrt(m.const_pi()))
     return m.exp(x * x) * m.erfc(x)
 
 
-def _true_slope(m: Real, x: Real) -> Real:
+def _true_slope(m: Any, x: Real) -> Real:
     return 2 * _true_excess(m, x) / m.sqrt(m.const_pi())
 
 
@@ -93,8 +94,7 @@ def _reflected(x: Float, mirror_image: Pair) -> Float:
 
 
 @kernel(
-    Facts(true_erfcx, SPECIAL, usual=[(-4, 12)], within=(0, math.inf), slopes=[_true_slope]),
-    derivative=lambda x: erfcx_slope(x),
+    Facts(true_erfcx, SPECIAL, usual=[(-4, 12)], within=(0, math.inf), slopes=[_true_slope]), derivative=erfcx_slope
 )
 def erfcx(x: Float) -> Float:
     """exp(x²)·erfc(x), which stays in range where erfc(x) underflows."""

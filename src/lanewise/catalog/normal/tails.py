@@ -9,40 +9,34 @@ be a thousand, and f still comes out to its last bit.
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
+from typing import Any
 
-from lanewise.catalog.elementary.exponential_parts import Exponential, steps_per_octave
-from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
+from lanewise.catalog.elementary.exponential_parts import Exponential, step_shifter, steps_per_octave
 from lanewise.catalog.normal.tangents import roundest, sampled
 from lanewise.lang import (
     Even,
+    Exact,
     Fit,
     Fitter,
     Float,
+    Number,
     Operand,
     Piece,
+    Piecewise,
     Polynomial,
     Real,
-    Rows,
-    Type,
     Whole,
     at_most,
     bits,
-    by_type,
     fma,
     mad,
+    polynomial_by_pairs,
     rarely,
 )
-from lanewise.lang.tables import Exact, Fitted
-from lanewise.lang.types import Number
 
 _LIFT = 80
 UNLIFT = Fraction(1, 2**_LIFT)
 """Far tails are raised until the last operation, so that no other meets subnormal numbers. This lowers them."""
-
-
-def step_shifter(type_: Type) -> int:
-    """Adding this rounds a number to the exponential's steps, and leaves their count in the sum's last bits."""
-    return (3 << type_.fraction_bits - 1) // steps_per_octave(type_)
 
 
 def _row(fit: Fitter, logarithm: Callable[[Real], Real], piece: Piece, degree: int) -> list[Real]:
@@ -69,26 +63,24 @@ class _Zone:
     """2^lift·f(a) on a run of pieces. `growth` is (2ʳ - 1)/r, as far as the steps leave r."""
 
     def __init__(self, name: str, of: Exact, lift: int, growth: Polynomial, **fits: Fit[Even]) -> None:
-        def recipe(fit: Fitter) -> Rows:
-            layout, degree = fit.by_type(**fits)
-            logarithm = sampled(fit, lambda m, a: m.log2(of(m, a)) + lift)
-            return [_row(fit, logarithm, piece, degree) for piece in layout.pieces(fit.type)]
+        def row(fit: Fitter, piece: Piece, degree: int) -> list[Real]:
+            return _row(fit, sampled(fit, lambda m, a: m.log2(of(m, a)) + lift), piece, degree)
 
-        self._table, self._growth, self._fits = Fitted(name, recipe, of), growth, fits
+        self._pieces, self._growth = Piecewise(name, row, of, **fits), growth
 
-    def layout(self, a: Float) -> Even:
-        return by_type(a, **self._fits).layout
+    def end(self, like: Float) -> Fraction:
+        return self._pieces.layout(like).end
 
     def __call__(self, a: Float) -> Float:
-        point, whole, offset, slope, *curve = self._table.row(self.layout(a).index(a))
+        point, whole, offset, slope, *curve = self._pieces.row(a)
         t = a - point
         steps = mad(slope, t, whole)
         rest = mad(polynomial_by_pairs(t, curve), t * t, fma(slope, t, whole - steps) + offset)
-        growth = polynomial_by_pairs(rest, self._growth.table.constants(rest))
+        growth = self._growth.by_pairs(rest)
         return Exponential(Whole(steps, bits(steps)), rest, growth).value
 
 
-def _growth(m: Real, r: Real) -> Real:
+def _growth(m: Any, r: Real) -> Real:
     return m.expm1(r * m.log(2)) / r
 
 
@@ -117,6 +109,6 @@ class Tail:
 
     def __call__(self, a: Float, times: Callable[[Float], Float], plus: Operand) -> Float:
         """times(a)·f(a) + plus, rounded once after f. `times` sees no a beyond the tables."""
-        bounded = at_most(a, self._far.layout(a).end)
+        bounded = at_most(a, self._far.end(a))
         far = mad(times(bounded) * UNLIFT, self._far(bounded), plus)
-        return rarely(a > self._near.layout(a).end, far, mad(times(a), self._near(a), plus))
+        return rarely(a > self._near.end(a), far, mad(times(a), self._near(a), plus))

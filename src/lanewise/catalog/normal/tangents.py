@@ -5,13 +5,23 @@ f₀ + f₁·t is formed as hi + lo. The rounding errors of the rest are then sm
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from fractions import Fraction
 from functools import cache
 
-from lanewise.catalog.elementary.polynomials import polynomial_by_pairs
-from lanewise.lang import Fit, Fitter, Float, Int, Octaves, Pair, Piece, Real, Rows, Type, by_type, fma, mad
-from lanewise.lang.tables import Exact, Fitted
+from lanewise.lang import (
+    Exact,
+    Fit,
+    Fitter,
+    Float,
+    Octaves,
+    OctavesFromZero,
+    Pair,
+    Piece,
+    Piecewise,
+    Real,
+    fma,
+    mad,
+    polynomial_by_pairs,
+)
 
 _CANDIDATES = 32
 _SAMPLE_PRECISION = 128
@@ -31,24 +41,12 @@ def sampled(fit: Fitter, of: Exact) -> Callable[[Real], Real]:
 def roundest(
     fit: Fitter, f: Callable[[Real], Real], near: Real, within: Real, rounding: Callable[[Real], Real]
 ) -> Real:
-    """A rounded point at which f is within about 1/64 ULP of a float. It is `accurate_point` for a slow f."""
+    """A rounded point at which f is within about 1/64 ULP of a float."""
     points = [rounding(near + within * (2 * step / _CANDIDATES - 1)) for step in range(_CANDIDATES)]
     return min(points, key=lambda point: abs(fit.round(value := f(point)) / value - 1))
 
 
-@dataclass(frozen=True)
-class _OctavesFromZero(Octaves):
-    """The octaves of x + `start`. The first piece is measured from 0, so that the smallest x keep their bits."""
-
-    def pieces(self, type_: Type) -> list[Piece]:
-        pieces = [Piece(*(edge - Fraction(self.start) for edge in piece)) for piece in super().pieces(type_)]
-        return [piece if piece.low else piece._replace(centre=piece.low) for piece in pieces]
-
-    def index(self, x: Float) -> Int:
-        return super().index(x + self.start)
-
-
-WIDENING = _OctavesFromZero(16, per_octave=4, start=1)
+WIDENING = OctavesFromZero(16, per_octave=4, start=1)
 """Pieces from 0 to `WIDENING_END`, for a function that goes as a power of its argument."""
 WIDENING_END = 14.9
 
@@ -91,17 +89,14 @@ class Tangents:
     def __init__(
         self, name: str, of: Exact, *, float32: Fit[Octaves], float64: Fit[Octaves], short_terms: int = 0
     ) -> None:
-        self._fits = {"float32": float32, "float64": float64}
+        def row(fit: Fitter, piece: Piece, degree: int) -> list[Real]:
+            return _row(fit, sampled(fit, of), piece, degree, short_terms)
 
-        def recipe(fit: Fitter) -> Rows:
-            layout, degree = fit.by_type(**self._fits)
-            return [_row(fit, sampled(fit, of), piece, degree, short_terms) for piece in layout.pieces(fit.type)]
-
-        self._table = Fitted(name, recipe, of)
+        self._pieces = Piecewise(name, row, of, float32=float32, float64=float64)
 
     def __call__(self, x: Float, distance: Callable[[Float], Float] | None = None) -> Pair:
         """`distance(c)` is x - c, for a caller that knows x better than a float holds it."""
-        point, start, slope, *curve = self._table.row(by_type(x, **self._fits).layout.index(x))
+        point, start, slope, *curve = self._pieces.row(x)
         t = distance(point) if distance else x - point
         hi = mad(slope, t, start)
         return Pair(hi, mad(polynomial_by_pairs(t, curve), t, fma(slope, t, start - hi)))

@@ -7,7 +7,7 @@ function is n·π/2 + k·asin u, where k is ±1 or ±2.
 import math
 from typing import Any
 
-from lanewise.catalog.trigonometry.approximations import padded_square, rough_reciprocal
+from lanewise.catalog.trigonometry.odd_curves import odd_curve
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     PI,
@@ -15,32 +15,20 @@ from lanewise.lang import (
     Facts,
     Float,
     Pair,
-    Polynomial,
     Real,
     at_most,
     flip_sign,
     fma,
     mad,
+    padded_square,
+    rough_reciprocal,
     select,
     split,
     square_root,
 )
 
 _USUAL = [(-1, 1)]
-
-
-def _arcsine_over_u(m: Any, square: Real) -> Real:
-    return m.asin(m.sqrt(square)) / m.sqrt(square)
-
-
-_CURVE = Polynomial(
-    "asin_curve",
-    lambda m, square: (_arcsine_over_u(m, square) - 1) / square,
-    on=(0, 0.25),
-    size=lambda m, square: _arcsine_over_u(m, square) / square,
-    float32=4,
-    float64=11,
-)
+_CURVE = odd_curve("asin_curve", lambda m, u: m.asin(u), 0.5, float32=4, float64=11)
 
 
 def _reduced_arcsine(a: Float) -> Pair:
@@ -81,7 +69,7 @@ def _true_slope(m: Any, x: Real) -> Real:
     derivative=_slope,
 )
 def asin(x: Float) -> Float:
-    """The angle from -π/2 to π/2 whose sine is x."""
+    """The angle from -π/2 to π/2 whose sine is x. It is NaN beyond ±1."""
     above = abs(x) > 0.5
     return flip_sign(_combine(select(above, 1, 0), select(above, -2, 1), _reduced_arcsine(abs(x))), x)
 
@@ -91,7 +79,7 @@ def asin(x: Float) -> Float:
     derivative=lambda x: -_slope(x),
 )
 def acos(x: Float) -> Float:
-    """The angle from 0 to π whose cosine is x."""
+    """The angle from 0 to π whose cosine is x. It is NaN beyond ±1."""
     above = abs(x) > 0.5
     quadrants = select(above, select(x < 0, 2, 0), 1)
     return _combine(quadrants, flip_sign(select(above, 2, -1), x), _reduced_arcsine(abs(x)))

@@ -13,7 +13,7 @@ import numpy as np
 
 from lanewise.catalog.exact.extrema import maximum
 from lanewise.catalog.exact.signs import copysign
-from lanewise.catalog.trigonometry.approximations import padded_square, rough_reciprocal
+from lanewise.catalog.trigonometry.odd_curves import odd_curve
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     PI,
@@ -23,18 +23,19 @@ from lanewise.lang import (
     Float,
     Octaves,
     Piece,
-    Polynomial,
     Real,
     Rows,
     Type,
-    at_least,
     at_most,
     bits,
     by_type,
+    clamp,
     flip_sign,
     fma,
     mad,
+    padded_square,
     rarely,
+    rough_reciprocal,
     select,
     split,
     table,
@@ -45,20 +46,7 @@ _LAYOUT = Octaves(16, per_octave=4, start=Fraction(3, 16))
 _FLATTEST, _STEEPEST = Fraction(3, 16), Fraction(5, 2)
 _REACH = 7 / 32  # of t
 _CANDIDATES = 64
-
-
-def _arctangent_over_t(m: Any, square: Real) -> Real:
-    return m.atan(m.sqrt(square)) / m.sqrt(square)
-
-
-_CURVE = Polynomial(
-    "atan_curve",
-    lambda m, square: (_arctangent_over_t(m, square) - 1) / square,
-    on=(0, _REACH * _REACH),
-    size=lambda m, square: _arctangent_over_t(m, square) / square,
-    float32=2,
-    float64=7,
-)
+_CURVE = odd_curve("atan_curve", lambda m, t: m.atan(t), _REACH, float32=2, float64=7)
 
 
 @table
@@ -80,7 +68,7 @@ def atan_directions(fit: Fitter) -> Rows:
 
 
 def _direction(slope: Float) -> list[Float]:
-    return atan_directions.row(_LAYOUT.index(at_most(at_least(slope, _FLATTEST), _STEEPEST)))
+    return atan_directions.row(_LAYOUT.index(clamp(slope, _FLATTEST, _STEEPEST)))
 
 
 def _cubic_term_plus(t: Float, addend: Float) -> Float:

@@ -16,9 +16,8 @@ from lanewise.lang import (
     Int,
     Polynomial,
     Real,
-    at_least,
-    at_most,
     bits,
+    clamp,
     flip_sign,
     from_bits,
     mad,
@@ -51,6 +50,11 @@ def reduce_by_whole(x: Float) -> tuple[Float, Int]:
     return x - n, bits(abs(n) + 2**x.type.fraction_bits) << x.type.bits - 1
 
 
+def distance_from_even(x: Float) -> Float:
+    """From the nearest even number. It is exact."""
+    return abs(mad(rounding.round(0.5 * x), -2, x))
+
+
 def _sinpi_plus(r: Float, correction: Float | None = None) -> Float:
     """sin(πr) + correction, for |r| ≤ ½."""
     pi_hi, pi_lo = split(PI, r.type)
@@ -59,10 +63,10 @@ def _sinpi_plus(r: Float, correction: Float | None = None) -> Float:
     lost = mad(scaled, r, pi_hi - large)
     small = mad(_CURVE(square), square, lost + pi_lo)
     total = mad(r, large, r * small if correction is None else mad(r, small, correction))
-    return at_most(at_least(total, -1), 1)  # where products are rounded, it can pass 1
+    return clamp(total, -1, 1)  # where products are rounded, it can pass 1
 
 
-def _exact_sinpi(m: Any, x: Real) -> Real:
+def _true_sinpi(m: Any, x: Real) -> Real:
     if not m.is_finite(x):
         return m.nan()
     n = m.rint(x)
@@ -71,18 +75,18 @@ def _exact_sinpi(m: Any, x: Real) -> Real:
     return m.sin(m.const_pi() * (n - x if m.fmod(n, 2) else x - n))
 
 
-def _exact_cospi(m: Any, x: Real) -> Real:
+def _true_cospi(m: Any, x: Real) -> Real:
     return m.sin(m.const_pi() * (0.5 - abs(m.remainder(x, 2))))
 
 
 @kernel(
     Facts(
-        _exact_sinpi,
+        _true_sinpi,
         SPECIAL,
         usual=[(-10, 10)],
         within=(-1, 1),
         symmetry="odd",
-        slopes=[lambda m, x: m.const_pi() * _exact_cospi(m, x)],
+        slopes=[lambda m, x: m.const_pi() * _true_cospi(m, x)],
     ),
     derivative=lambda x: PI * cospi(x),
 )
@@ -95,18 +99,18 @@ def sinpi(x: Float) -> Float:
 
 @kernel(
     Facts(
-        _exact_cospi,
+        _true_cospi,
         SPECIAL,
         usual=[(-10, 10)],
         within=(-1, 1),
         symmetry="even",
-        slopes=[lambda m, x: -m.const_pi() * _exact_sinpi(m, x)],
+        slopes=[lambda m, x: -m.const_pi() * _true_sinpi(m, x)],
     ),
     derivative=lambda x: -PI * sinpi(x),
 )
 def cospi(x: Float) -> Float:
     """cos(πx). It is exact at multiples of ½, and its zeros are +0."""
-    distance = abs(mad(rounding.round(0.5 * x), -2, x))  # from the nearest even number
+    distance = distance_from_even(x)
     r, lost = ordered_sum(0.5, -distance)
     # r is rounded only while the distance is under ¼, and there the slope of sin(πr) is about 9 times that.
     return _sinpi_plus(r, 9 * distance * lost)

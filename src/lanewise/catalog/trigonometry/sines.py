@@ -4,28 +4,13 @@ With |x| = n·π/2 + r, each is ±sin r = r + r³·S(r²) or ±cos r = 1 - r²/2
 cosine are summed as hi + lo. A kernel that calls both on one angle shares all but the last choice.
 """
 
-from typing import Any
-
-from lanewise.catalog.trigonometry.approximations import padded_square
+from lanewise.catalog.trigonometry.odd_curves import odd_curve
 from lanewise.catalog.trigonometry.quadrants import REACH, hard_angles, reduce_by_quadrants
 from lanewise.dispatch import kernel
-from lanewise.lang import SPECIAL, Facts, Float, Int, Pair, Polynomial, Real, bits, flip_sign, mad, select
+from lanewise.lang import SPECIAL, Facts, Float, Int, Pair, Polynomial, bits, flip_sign, mad, padded_square, select
 
 _USUAL = [(-10, 10)]
-
-
-def _sine_over_r(m: Any, square: Real) -> Real:
-    return m.sin(m.sqrt(square)) / m.sqrt(square)
-
-
-_SINE_CURVE = Polynomial(
-    "sin_curve",
-    lambda m, square: (_sine_over_r(m, square) - 1) / square,
-    on=(0, REACH * REACH),
-    size=lambda m, square: _sine_over_r(m, square) / square,
-    float32=2,
-    float64=5,
-)
+_SINE_CURVE = odd_curve("sin_curve", lambda m, r: m.sin(r), REACH, float32=2, float64=5)
 _COSINE_CURVE = Polynomial(
     "cos_curve",
     lambda m, square: (m.cos(m.sqrt(square)) - 1 + square / 2) / square**2,
@@ -64,7 +49,7 @@ def _negative_half(quadrant: Int) -> Int:
     derivative=lambda x: cos(x),
 )
 def sin(x: Float) -> Float:
-    """The sine of x radians."""
+    """The sine of x radians, accurate for the largest x too."""
     quadrant, rest = reduce_by_quadrants(abs(x))
     sine, cosine = _sine_and_cosine(rest)
     return flip_sign(select(quadrant & 1, cosine, sine), _negative_half(quadrant) ^ bits(x))
@@ -83,7 +68,7 @@ def sin(x: Float) -> Float:
     derivative=lambda x: -sin(x),
 )
 def cos(x: Float) -> Float:
-    """The cosine of x radians."""
+    """The cosine of x radians, accurate for the largest x too."""
     quadrant, rest = reduce_by_quadrants(abs(x))
     sine, cosine = _sine_and_cosine(rest)
     return flip_sign(select(quadrant & 1, sine, cosine), _negative_half(quadrant + 1))

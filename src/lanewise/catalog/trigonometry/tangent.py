@@ -6,7 +6,6 @@ That series converges far faster than the tangent's own. The quotient is correct
 
 from fractions import Fraction
 
-from lanewise.catalog.trigonometry.approximations import padded_square, rough_reciprocal
 from lanewise.catalog.trigonometry.quadrants import REACH, hard_angles, reduce_by_quadrants
 from lanewise.dispatch import kernel
 from lanewise.lang import (
@@ -20,8 +19,10 @@ from lanewise.lang import (
     flip_sign,
     fma,
     mad,
+    padded_square,
     polynomial,
-    select,
+    rough_reciprocal,
+    select_pair,
     table,
 )
 
@@ -59,11 +60,10 @@ def _r_cot_r(rest: Pair) -> Pair:
     derivative=lambda x: mad(tan(x), tan(x), 1),
 )
 def tan(x: Float) -> Float:
-    """The tangent of x radians."""
+    """The tangent of x radians, accurate for the largest x too."""
     quadrant, rest = reduce_by_quadrants(abs(x))
     r, d, is_odd = rest.normalised(), _r_cot_r(rest), quadrant & 1
-    top = Pair(select(is_odd, -d.hi, r.hi), select(is_odd, -d.lo, r.lo))
-    bottom = Pair(select(is_odd, r.hi, d.hi), select(is_odd, r.lo, d.lo))
+    top, bottom = select_pair(is_odd, -d, r), select_pair(is_odd, r, d)
     ratio = top.hi / bottom.hi
     left_over = fma(-ratio, bottom.hi, top.hi) + mad(-ratio, bottom.lo, top.lo)
     return flip_sign(mad(left_over, rough_reciprocal(bottom.hi), ratio), x)

@@ -7,40 +7,14 @@ keep their rounding errors, and what is lost is the rounding of the quadratic te
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lanewise.lang import (
-    Even,
-    Fit,
-    Fitter,
-    Float,
-    Int,
-    Octaves,
-    Pair,
-    Piece,
-    Real,
-    Rows,
-    Type,
-    by_type,
-    fma,
-    mad,
-    polynomial,
-)
-from lanewise.lang.tables import Exact, Fitted
-
-
-@dataclass(frozen=True)
-class OctavesFromZero(Octaves):
-    """The octaves of x + start, for x from 0 up."""
-
-    def pieces(self, type_: Type) -> list[Piece]:
-        return [Piece(*(edge - int(self.start) for edge in piece)) for piece in super().pieces(type_)]
-
-    def index(self, x: Float) -> Int:
-        return super().index(x + self.start)
+from lanewise.lang.pairs import Pair
+from lanewise.lang.pieces import Even, Fit, Octaves, Piece, Piecewise
+from lanewise.lang.primitives import fma, mad, polynomial
+from lanewise.lang.tables import Exact, Fitter, Real
+from lanewise.lang.values import Float
 
 
 def _accurate_point(fit: Fitter, f: Callable[[Real], Real], near: Real, weight: Real) -> Real:
@@ -57,7 +31,7 @@ def _accurate_point(fit: Fitter, f: Callable[[Real], Real], near: Real, weight: 
         for n in range(5)
     ]
 
-    def rounding_errors(terms: Sequence[Real]) -> NDArray[np.float64]:
+    def rounding_errors(terms: Sequence[Real]) -> np.ndarray:
         unit = spacing(terms[0])
         in_units = [float(term * step**power / unit) for power, term in enumerate(terms)]
         values = np.polyval([*in_units[:0:-1], float(fit.m.frac(terms[0] / unit))], steps)
@@ -93,14 +67,12 @@ class Expansions:
         roots: Callable[[Fitter], Sequence[Real]] = lambda fit: (),
         size: Exact | None = None,
     ) -> None:
-        self._fits = {"float32": float32, "float64": float64}
-
-        def row(fit: Fitter, piece: Piece, degree: int, zeros: Sequence[Real]) -> list[Real]:
+        def row(fit: Fitter, piece: Piece, degree: int) -> list[Real]:
             def f(x: Real) -> Real:
                 return of(fit.m, x) - shortfall
 
             low, high = fit.real(piece.low), fit.real(piece.high)
-            centre = (low + high) / 2
+            centre, zeros = (low + high) / 2, list(map(fit.real, roots(fit)))
             shortfall = of(fit.m, zeros[0]) if zeros else 0
             near = [zero for zero in zeros if abs(zero - centre) < 0.75 * (high - low)]
             # The higher powers make up for all but 1/degree of an error in the slope.
@@ -109,14 +81,9 @@ class Expansions:
             weight = (lambda t: size(fit.m, point + t)) if size else (lambda t: f(point + t))
             return [point, value, *fit.polynomial(lambda t: f(point + t) - value, on, powers, size=weight)]
 
-        def recipe(fit: Fitter) -> Rows:
-            (layout, degree), zeros = fit.by_type(**self._fits), list(map(fit.real, roots(fit)))
-            return [row(fit, piece, degree, zeros) for piece in layout.pieces(fit.type)]
-
-        self.table = Fitted(name, recipe, of)
+        self._pieces = Piecewise(name, row, of, float32=float32, float64=float64)
 
     def __call__(self, x: Float, plus: Float | None = None) -> Pair:
         """The function at x, or at x + plus, which is not rounded. `plus` is 0 or 1."""
-        layout = by_type(x, **self._fits).layout
-        point, *coefficients = self.table.row(layout.index(x if plus is None else x + plus))
+        point, *coefficients = self._pieces.row(x if plus is None else x + plus)
         return paired_polynomial(x - (point if plus is None else point - plus), coefficients)

@@ -1,4 +1,4 @@
-"""The derivatives of piecewise linear functions, which are constants except where an argument is NaN."""
+"""What the derivatives of several families share."""
 
 import functools
 import math
@@ -10,6 +10,7 @@ from lanewise.lang import Float, Operand, Real, is_nan, select
 
 
 def unless_nan(slope: Operand, *arguments: Float) -> Float:
+    """For a slope that is a constant, and so would not pass a NaN on by itself."""
     return select(functools.reduce(operator.or_, map(is_nan, arguments)), math.nan, slope)
 
 
@@ -20,3 +21,8 @@ def true_slope(of: Callable[..., Real]) -> Callable[..., Real]:
         return m.nan() if any(map(m.is_nan, arguments)) else of(*arguments)
 
     return slope
+
+
+def near_root(root: float) -> Callable[[Float], Float]:
+    """For `Facts.slope_scale`: errors are measured beside 1 within ¼ of the slope's root."""
+    return lambda x: select(abs(x - root) < 0.25, 1, 0)

@@ -1,8 +1,7 @@
 """What is known of a gated unit: our own f(gate), times the value, rounded once more."""
 
 from lanewise.dispatch import Kernel
-from lanewise.lang import Bool, Facts, Float
-from lanewise.lang.facts import Bound
+from lanewise.lang import Bool, Bound, Facts, Float
 
 
 def gated(activation: Kernel) -> Facts:
