@@ -25,27 +25,27 @@ abs: _abs
 
 class _acos(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The angle from 0 to π whose cosine is x."""
+        """The angle from 0 to π whose cosine is x. It is NaN beyond ±1."""
 acos: _acos
-"""The angle from 0 to π whose cosine is x."""
+"""The angle from 0 to π whose cosine is x. It is NaN beyond ±1."""
 
 class _acosh(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The inverse hyperbolic cosine, for x ≥ 1."""
+        """The inverse hyperbolic cosine, log(x + √(x² - 1)). It is NaN below 1."""
 acosh: _acosh
-"""The inverse hyperbolic cosine, for x ≥ 1."""
+"""The inverse hyperbolic cosine, log(x + √(x² - 1)). It is NaN below 1."""
 
 class _asin(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The angle from -π/2 to π/2 whose sine is x."""
+        """The angle from -π/2 to π/2 whose sine is x. It is NaN beyond ±1."""
 asin: _asin
-"""The angle from -π/2 to π/2 whose sine is x."""
+"""The angle from -π/2 to π/2 whose sine is x. It is NaN beyond ±1."""
 
 class _asinh(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The inverse hyperbolic sine."""
+        """The inverse hyperbolic sine, log(x + √(x² + 1))."""
 asinh: _asinh
-"""The inverse hyperbolic sine."""
+"""The inverse hyperbolic sine, log(x + √(x² + 1))."""
 
 class _atan(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -61,9 +61,9 @@ atan2: _atan2
 
 class _atanh(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The inverse hyperbolic tangent, for |x| ≤ 1."""
+        """The inverse hyperbolic tangent, ½·log((1 + x)/(1 - x)). It is ±inf at ±1, and NaN beyond."""
 atanh: _atanh
-"""The inverse hyperbolic tangent, for |x| ≤ 1."""
+"""The inverse hyperbolic tangent, ½·log((1 + x)/(1 - x)). It is ±inf at ±1, and NaN beyond."""
 
 class _betaln(Kernel):
     def __call__(self, a: Any, b: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -97,15 +97,15 @@ copysign: _copysign
 
 class _cos(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The cosine of x radians."""
+        """The cosine of x radians, accurate for the largest x too."""
 cos: _cos
-"""The cosine of x radians."""
+"""The cosine of x radians, accurate for the largest x too."""
 
 class _cosh(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The hyperbolic cosine."""
+        """The hyperbolic cosine, (exp(x) + exp(-x))/2."""
 cosh: _cosh
-"""The hyperbolic cosine."""
+"""The hyperbolic cosine, (exp(x) + exp(-x))/2."""
 
 class _cospi(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -123,9 +123,9 @@ psi: _digamma
 
 class _elu(Kernel):
     def __call__(self, x: Any, alpha: Any = 1.0, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """x from 0 up, and alpha·(exp(x) - 1) below."""
+        """The exponential linear unit: x from 0 up, and alpha·(exp(x) - 1) below."""
 elu: _elu
-"""x from 0 up, and alpha·(exp(x) - 1) below."""
+"""The exponential linear unit: x from 0 up, and alpha·(exp(x) - 1) below."""
 
 class _entr(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -135,9 +135,9 @@ entr: _entr
 
 class _erf(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The integral of 2/√π·exp(-t²) from 0 to x."""
+        """The error function: the integral of 2/√π·exp(-t²) from 0 to x."""
 erf: _erf
-"""The integral of 2/√π·exp(-t²) from 0 to x."""
+"""The error function: the integral of 2/√π·exp(-t²) from 0 to x."""
 
 class _erfc(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -147,9 +147,9 @@ erfc: _erfc
 
 class _erfcinv(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The y for which erfc(y) = x."""
+        """The y for which erfc(y) = x. It is +inf at 0, -inf at 2, and NaN beyond those."""
 erfcinv: _erfcinv
-"""The y for which erfc(y) = x."""
+"""The y for which erfc(y) = x. It is +inf at 0, -inf at 2, and NaN beyond those."""
 
 class _erfcx(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -159,9 +159,9 @@ erfcx: _erfcx
 
 class _erfinv(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The y for which erf(y) = x."""
+        """The y for which erf(y) = x. It is ±inf at ±1, and NaN beyond."""
 erfinv: _erfinv
-"""The y for which erf(y) = x."""
+"""The y for which erf(y) = x. It is ±inf at ±1, and NaN beyond."""
 
 class _exp(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -215,21 +215,21 @@ gammasgn: _gammasgn
 
 class _geglu(Kernel):
     def __call__(self, gate: Any, value: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """gelu(gate)·value."""
+        """The gated unit gelu(gate)·value."""
 geglu: _geglu
-"""gelu(gate)·value."""
+"""The gated unit gelu(gate)·value."""
 
 class _geglu_quick(Kernel):
     def __call__(self, gate: Any, value: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """gelu_quick(gate)·value."""
+        """The gated unit gelu_quick(gate)·value."""
 geglu_quick: _geglu_quick
-"""gelu_quick(gate)·value."""
+"""The gated unit gelu_quick(gate)·value."""
 
 class _geglu_tanh(Kernel):
     def __call__(self, gate: Any, value: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """gelu_tanh(gate)·value."""
+        """The gated unit gelu_tanh(gate)·value."""
 geglu_tanh: _geglu_tanh
-"""gelu_tanh(gate)·value."""
+"""The gated unit gelu_tanh(gate)·value."""
 
 class _gelu(Kernel):
     def __call__(self, x: Any, out: Any = None, *, approximate: Literal['none', 'tanh'] = 'none', **options: Unpack[_Options]) -> Any:
@@ -253,15 +253,15 @@ gelu_tanh: _gelu_tanh
 
 class _hardsigmoid(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """relu6(x + 3)/6."""
+        """A sigmoid of straight lines, relu6(x + 3)/6."""
 hardsigmoid: _hardsigmoid
-"""relu6(x + 3)/6."""
+"""A sigmoid of straight lines, relu6(x + 3)/6."""
 
 class _hardswish(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """x·hardsigmoid(x)."""
+        """A cheap stand-in for silu, x·hardsigmoid(x)."""
 hardswish: _hardswish
-"""x·hardsigmoid(x)."""
+"""A cheap stand-in for silu, x·hardsigmoid(x)."""
 
 class _hypot(Kernel):
     def __call__(self, x1: Any, x2: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -289,9 +289,9 @@ isnan: _isnan
 
 class _leaky_relu(Kernel):
     def __call__(self, x: Any, negative_slope: Any = 0.01, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """x from 0 up, and negative_slope·x below."""
+        """The leaky rectifier: x from 0 up, and negative_slope·x below."""
 leaky_relu: _leaky_relu
-"""x from 0 up, and negative_slope·x below."""
+"""The leaky rectifier: x from 0 up, and negative_slope·x below."""
 
 class _lgamma(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -303,9 +303,9 @@ gammaln: _lgamma
 
 class _log(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The natural logarithm."""
+        """The natural logarithm. It is -inf at 0, and NaN below."""
 log: _log
-"""The natural logarithm."""
+"""The natural logarithm. It is -inf at 0, and NaN below."""
 
 class _log10(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -315,9 +315,9 @@ log10: _log10
 
 class _log1p(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """log(1 + x), accurate near 0 too."""
+        """log(1 + x), accurate near 0 too. It is -inf at -1, and NaN below."""
 log1p: _log1p
-"""log(1 + x), accurate near 0 too."""
+"""log(1 + x), accurate near 0 too. It is -inf at -1, and NaN below."""
 
 class _log2(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -333,11 +333,11 @@ log_ndtr: _log_ndtr
 
 class _log_sigmoid(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """log(sigmoid(x))."""
+        """log(sigmoid(x)), accurate where sigmoid(x) underflows and where it rounds to 1."""
 log_sigmoid: _log_sigmoid
-"""log(sigmoid(x))."""
+"""log(sigmoid(x)), accurate where sigmoid(x) underflows and where it rounds to 1."""
 log_expit: _log_sigmoid
-"""log(sigmoid(x))."""
+"""log(sigmoid(x)), accurate where sigmoid(x) underflows and where it rounds to 1."""
 
 class _logaddexp(Kernel):
     def __call__(self, x1: Any, x2: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -347,9 +347,9 @@ logaddexp: _logaddexp
 
 class _logit(Kernel):
     def __call__(self, x: Any, eps: Any = None, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """log(x/(1 - x)). Unless eps is None or negative, x is first kept between eps and 1 - eps."""
+        """The inverse of sigmoid, log(x/(1 - x)). Unless eps is None or negative, x is first clipped to [eps, 1 - eps]."""
 logit: _logit
-"""log(x/(1 - x)). Unless eps is None or negative, x is first kept between eps and 1 - eps."""
+"""The inverse of sigmoid, log(x/(1 - x)). Unless eps is None or negative, x is first clipped to [eps, 1 - eps]."""
 
 class _maximum(Kernel):
     def __call__(self, x1: Any, x2: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -365,9 +365,9 @@ minimum: _minimum
 
 class _mish(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """x·tanh(softplus(x))."""
+        """The smooth activation x·tanh(softplus(x))."""
 mish: _mish
-"""x·tanh(softplus(x))."""
+"""The smooth activation x·tanh(softplus(x))."""
 
 class _ndtr(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -377,9 +377,9 @@ ndtr: _ndtr
 
 class _ndtri(Kernel):
     def __call__(self, p: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The x for which ndtr(x) = p: the quantile of the standard normal distribution."""
+        """The normal quantile: the x for which ndtr(x) = p. It is -inf at 0, +inf at 1, and NaN beyond those."""
 ndtri: _ndtri
-"""The x for which ndtr(x) = p: the quantile of the standard normal distribution."""
+"""The normal quantile: the x for which ndtr(x) = p. It is -inf at 0, +inf at 1, and NaN beyond those."""
 
 class _pow(Kernel):
     def __call__(self, x1: Any, x2: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -389,9 +389,9 @@ pow: _pow
 
 class _reglu(Kernel):
     def __call__(self, gate: Any, value: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """relu(gate)·value."""
+        """The gated unit relu(gate)·value."""
 reglu: _reglu
-"""relu(gate)·value."""
+"""The gated unit relu(gate)·value."""
 
 class _relu(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -401,9 +401,9 @@ relu: _relu
 
 class _relu6(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """minimum(relu(x), 6)."""
+        """The capped rectifier, minimum(relu(x), 6)."""
 relu6: _relu6
-"""minimum(relu(x), 6)."""
+"""The capped rectifier, minimum(relu(x), 6)."""
 
 class _rgamma(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -419,15 +419,15 @@ round: _round
 
 class _rsqrt(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """1/√x."""
+        """The reciprocal square root, 1/√x. It is ±inf at ±0, and NaN below."""
 rsqrt: _rsqrt
-"""1/√x."""
+"""The reciprocal square root, 1/√x. It is ±inf at ±0, and NaN below."""
 
 class _selu(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The self-normalising unit, 1.0507·elu(x, 1.6733)."""
+        """The self-normalising unit, about 1.0507·elu(x, 1.6733)."""
 selu: _selu
-"""The self-normalising unit, 1.0507·elu(x, 1.6733)."""
+"""The self-normalising unit, about 1.0507·elu(x, 1.6733)."""
 
 class _sigmoid(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -451,15 +451,15 @@ silu: _silu
 
 class _sin(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The sine of x radians."""
+        """The sine of x radians, accurate for the largest x too."""
 sin: _sin
-"""The sine of x radians."""
+"""The sine of x radians, accurate for the largest x too."""
 
 class _sinh(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The hyperbolic sine."""
+        """The hyperbolic sine, (exp(x) - exp(-x))/2."""
 sinh: _sinh
-"""The hyperbolic sine."""
+"""The hyperbolic sine, (exp(x) - exp(-x))/2."""
 
 class _sinpi(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -475,27 +475,27 @@ softplus: _softplus
 
 class _sqrt(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The square root, correctly rounded."""
+        """The square root, correctly rounded. It is NaN below 0."""
 sqrt: _sqrt
-"""The square root, correctly rounded."""
+"""The square root, correctly rounded. It is NaN below 0."""
 
 class _swiglu(Kernel):
     def __call__(self, gate: Any, value: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """silu(gate)·value."""
+        """The gated unit silu(gate)·value."""
 swiglu: _swiglu
-"""silu(gate)·value."""
+"""The gated unit silu(gate)·value."""
 
 class _tan(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The tangent of x radians."""
+        """The tangent of x radians, accurate for the largest x too."""
 tan: _tan
-"""The tangent of x radians."""
+"""The tangent of x radians, accurate for the largest x too."""
 
 class _tanh(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """The hyperbolic tangent."""
+        """The hyperbolic tangent, sinh(x)/cosh(x)."""
 tanh: _tanh
-"""The hyperbolic tangent."""
+"""The hyperbolic tangent, sinh(x)/cosh(x)."""
 
 class _trigamma(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
@@ -505,9 +505,9 @@ trigamma: _trigamma
 
 class _trunc(Kernel):
     def __call__(self, x: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
-        """x without its fraction."""
+        """x without its fraction: rounded towards 0."""
 trunc: _trunc
-"""x without its fraction."""
+"""x without its fraction: rounded towards 0."""
 
 class _where(Kernel):
     def __call__(self, condition: Any, x1: Any, x2: Any, out: Any = None, **options: Unpack[_Options]) -> Any:
