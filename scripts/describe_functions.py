@@ -107,7 +107,7 @@ def page() -> str:
 
 def _stub_of(name: str) -> str:
     kernel = lw.functions()[name]
-    own = list(inspect.signature(kernel).parameters.values())[:-1]
+    own = list(inspect.signature(kernel).parameters.values())[: kernel.definition.arity + 1]
     parameters = [parameter.replace(annotation=inspect.Parameter.empty) for parameter in own]
     typed = [f"{p.name}: Any" + ("" if p.default is p.empty else f" = {p.default!r}") for p in parameters]
     for keyword, choices in kernel.variants.items():
