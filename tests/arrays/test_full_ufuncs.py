@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import lanewise as lw
-from tests.support import assert_same_bits
+from tests.support import assert_same_bits, run_python
 
 halve_and_add = lw.kernel(lambda total, x: total * 0.5 + x)
 
@@ -74,3 +74,15 @@ def test_a_ufunc_outlives_its_kernel():
     gc.collect()
     assert alive() is None
     assert ufunc(2.0) == 3
+
+
+def test_bfloat16_may_be_imported_after_the_ufunc_is_made():
+    program = """
+        import sys, numpy as np, lanewise as lw
+        ufunc = lw.maximum.ufunc
+        assert "ml_dtypes" not in sys.modules
+        from ml_dtypes import bfloat16
+        x = np.array([1, 3, 2], bfloat16)
+        print(ufunc.reduce(x).dtype, ufunc(x, 2.5).dtype, *ufunc(x, 2.5))
+    """
+    assert run_python(program) == "bfloat16 bfloat16 2.5 3 2.5"

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lanewise as lw
+from lanewise.runtimes.cpu import splitting
 from lanewise.runtimes.cpu.splitting import LARGE
 from tests.support import assert_same_bits
 
@@ -213,3 +214,91 @@ def test_unknown_keywords_and_back_ends_are_refused():
         lw.erf(1.0, were=True)
     with pytest.raises(ValueError, match="no back end 'metal'"):
         lw.erf(1.0, backend="metal")
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_subclasses_come_back_as_from_numpy(size, tmp_path):
+    x = sample((size // 4, 4))
+    mapped = np.memmap(tmp_path / "x", x.dtype, "w+", shape=x.shape)
+    mapped[:] = x
+    masked = np.ma.array(x, mask=x > 0)
+    for a, b in [(mapped, 1), (x.view(np.matrix), x[0]), (mapped, masked), (masked[::-1], masked)]:
+        for options in [{}, {"subok": False}]:
+            got, wanted = lw.minimum(a, b, **options), np.minimum(a, b, **options)
+            assert type(got) is type(wanted)
+            assert_same_bits(got, wanted)
+            assert np.array_equal(np.ma.getmaskarray(got), np.ma.getmaskarray(wanted))
+    out = np.ma.zeros(x.shape)
+    assert lw.erf(masked, out=out) is out
+    assert np.array_equal(out.mask, x > 0)
+    assert lw.erf(mapped, out=mapped) is mapped
+    assert_same_bits(mapped, lw.erf(x))
+
+
+def test_a_large_memory_map_is_cut_into_pieces(tmp_path, monkeypatch):
+    """Threads share those, and Ctrl-C comes between them."""
+    pieces = []
+    monkeypatch.setattr(splitting, "share_out", lambda _, tasks, __: pieces.extend(tasks))
+    lw.erf(np.memmap(tmp_path / "x", np.float32, "w+", shape=LARGE))
+    assert pieces
+
+
+def test_where_with_a_cast_reads_no_uninitialised_memory():
+    x, out = sample(LARGE, np.float64), np.zeros(LARGE, np.float32)
+    for _ in range(3):
+        freed = [np.full(1 << 13, 0x7F800001, np.int32) for _ in range(50)]  # signalling NaNs, for a cast to trip on
+        del freed
+        with np.errstate(all="raise"):
+            lw.abs(x, out=out, where=x > 0)
+    assert_same_bits(out, np.maximum(x, 0).astype(np.float32))
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_a_list_for_where_is_taken_for_its_truth(size):
+    out = lw.abs(np.full((size // 2, 2), -1.0), out=np.zeros((size // 2, 2)), where=[0, 2])
+    assert (out == [0, 1]).all()
+
+
+def test_a_limit_beyond_an_integer_type_is_no_limit():
+    x = np.uint8([0, 5, 255])
+    for _ in range(2):  # the second call finds a shortcut
+        assert_same_bits(lw.clip(x, -1, 300), x)
+        assert_same_bits(lw.clip(x, 3, 10**30), np.uint8([3, 5, 255]))
+        assert_same_bits(lw.clip(x, max=300), x)
+        assert_same_bits(lw.clip(x, min=-300), x)
+        assert_same_bits(lw.clip(5, -(10**30), 10**30), np.int64(5))
+        for low, high, named in [(256, 300, "min"), (-5, -1, "max")]:
+            with pytest.raises(OverflowError, match=f"clip .* {named} that uint8 cannot hold"):
+                lw.clip(x, low, high)
+
+
+def test_an_integer_that_does_not_fit_never_wraps():
+    assert lw.abs(-3) == 3
+    with pytest.raises(OverflowError, match=r"abs .* int64"):
+        lw.abs(2**63)
+
+
+@pytest.mark.parametrize("casting", ["no", "safe", "same_kind", "unsafe"])
+@pytest.mark.parametrize(
+    ("first", "second", "dtype"), [("f4", "f4", None), ("f4", "f8", None), ("f8", "f8", "f4"), ("i1", "i1", "u1")]
+)
+def test_casting_governs_the_operands_as_in_numpy(first, second, dtype, casting):
+    a, b, options = np.ones(2, first), np.zeros(2, second), {"dtype": dtype, "casting": casting}
+    try:
+        wanted = np.minimum(a, b, **options)
+    except TypeError:
+        with pytest.raises(TypeError, match=f"minimum cannot cast .* '{casting}'"):
+            lw.minimum(a, b, **options)
+    else:
+        assert_same_bits(lw.minimum(a, b, **options), wanted)
+
+
+def test_a_predicate_takes_bool_for_dtype():
+    assert lw.isinf([1e300, np.inf], dtype=bool).tolist() == [False, True]
+
+
+def test_a_parameter_in_the_place_of_out_is_explained():
+    with pytest.raises(TypeError, match=r"round\(x, out\) takes an array for `out`, not int"):
+        lw.round(sample(3), 2)
+    with pytest.raises(ValueError, match="one entry per ufunc output"):
+        lw.erf(sample(LARGE), out=(None, None))

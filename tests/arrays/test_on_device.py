@@ -243,3 +243,25 @@ def test_mistakes_name_their_cause(backend):
         with pytest.raises(error, match=message):
             call()
     assert_same_bits(there, x)
+
+
+@every_device
+def test_a_limit_beyond_an_integer_type_is_no_limit(backend):
+    x = np.int32([-(2**31), 5, 2**31 - 1])
+    for _ in range(2):  # the second call finds a shortcut
+        assert_same_bits(on_device(lw.clip, backend, x, -(2**40), 2**40), x)
+    assert_same_bits(lw.clip(x, 0, 2**40, backend=backend), np.maximum(x, 0))
+
+
+@every_device
+def test_casting_governs_the_operands(backend):
+    x = numbers(3, np.float64)
+    lw.abs(x, dtype=np.float32, backend=backend)
+    with pytest.raises(TypeError, match="from float64 to float32 by the rule 'safe'"):
+        lw.abs(x, dtype=np.float32, casting="safe", backend=backend)
+
+
+@every_device
+def test_a_masked_number_beside_a_device_array_is_refused(backend):
+    with pytest.raises(TypeError, match="masked"):
+        lw.minimum(lw.to_device(numbers(3), backend), np.ma.array(np.float32(0), mask=True))

@@ -104,7 +104,8 @@ def apply(call: Call) -> Any:
     arrays = inputs + given + [mask] * (not isinstance(mask, bool | np.bool))
     device = _common_device(call, arrays)
     shape = common_shape(call.name, arrays, given)
-    signature = signature_of(call.kernel.definition, operands, call.options.get("dtype"))
+    casting = call.options.get("casting", "same_kind")
+    signature = signature_of(call.kernel.definition, operands, call.options.get("dtype"), casting)
     launcher = cuda.launcher(call.kernel, signature, numbers, device)
     dtypes = [to_dtype(type_) for type_ in launcher.result_types]
     check_outputs(call, launcher.result_types)

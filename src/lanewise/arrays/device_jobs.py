@@ -10,7 +10,7 @@ import numpy as np
 
 from lanewise.arrays.calls import Call, Callee
 from lanewise.arrays.device_arrays import DeviceArray, Place, missing_type, row_major
-from lanewise.arrays.numpy_types import PYTHON_NUMBERS, signature_of, to_dtype
+from lanewise.arrays.numpy_types import PYTHON_NUMBERS, signature_of, to_dtype, typed_number
 from lanewise.compiler.signatures import Signature, specialise
 from lanewise.lang.definition import trace
 from lanewise.lang.ir import Program
@@ -30,6 +30,11 @@ class Job:
         self.program = program
         self.operand_types, self.result_types = program.parameters, program.result_types
         self._launches: dict[Form, Launch] = {}
+
+    def value(self, place: int, operand: Any) -> np.generic:
+        """An operand that is one number on the host, as `run` takes it."""
+        number = operand if type(operand) in PYTHON_NUMBERS else np.asarray(operand)[()]
+        return typed_number(self.program.origin, place, number, to_dtype(self.operand_types[place]))
 
     def run(self, queue: Queue, operands: Sequence[DeviceArray | np.generic], results: Sequence[DeviceArray]) -> None:
         """The operands broadcast to the results, which are not empty, and overlap them only in place."""
@@ -65,31 +70,27 @@ def is_value(operand: Any) -> bool:
     return type(operand) in PYTHON_NUMBERS or (not isinstance(operand, DeviceArray) and operand.ndim == 0)
 
 
-def as_value(operand: Any, type_: Type) -> np.generic:
-    return to_dtype(type_).type(operand if type(operand) in PYTHON_NUMBERS else np.asarray(operand)[()])
-
-
 def find_job(call: Call, operands: Sequence[Any], device: Device) -> Job:
     """The operands are DeviceArrays, or what `as_operand` gives."""
-    dtype = call.options.get("dtype")
+    dtype, casting = call.options.get("dtype"), call.options.get("casting", "same_kind")
     kinds = [
         x.type if type(x) is DeviceArray else type(x) if type(x) in PYTHON_NUMBERS else (x.dtype, not x.ndim)
         for x in operands
     ]
-    key: tuple[Any, ...] = (device.backend, device, None if dtype is None else np.dtype(dtype), *kinds)
+    key: tuple[Any, ...] = (device.backend, device, None if dtype is None else np.dtype(dtype), casting, *kinds)
     job = call.kernel.compiled.get(key)
     if job is None:
-        signature = _signature_on(device, call.kernel, operands, dtype)
+        signature = _signature_on(device, call.kernel, operands, dtype, casting)
         shared = (device.backend, device, signature)
         job = call.kernel.compiled.get(shared) or Job(specialise(call.kernel.definition, signature))
         job = call.kernel.compiled[key] = call.kernel.compiled.setdefault(shared, job)
     return job
 
 
-def _signature_on(device: Device, kernel: Callee, operands: Sequence[Any], dtype: Any) -> Signature:
+def _signature_on(device: Device, kernel: Callee, operands: Sequence[Any], dtype: Any, casting: Any) -> Signature:
     """The host converts numbers, and its own arrays of a type that the device lacks."""
     definition = kernel.definition
-    signature = signature_of(definition, operands, dtype)
+    signature = signature_of(definition, operands, dtype, casting)
     given, result = signature.operands, signature.result
     for type_ in (result, result.working):
         if type_ not in device.types:

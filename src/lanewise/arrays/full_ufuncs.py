@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import sys
 from typing import Any
 
 import numpy as np
@@ -13,21 +12,18 @@ from lanewise.compiler.signatures import Signature, specialise
 from lanewise.lang.definition import Definition
 from lanewise.lang.types import Type
 from lanewise.runtimes.cpu.loops import Loop
-from lanewise.runtimes.cpu.ufuncs import DTypes, make_ufunc
+from lanewise.runtimes.cpu.ufuncs import TypedLoop, make_ufunc
 
 _NUMBER_CLASSES = {"_PyLongDType": 0, "_PyFloatDType": 0.0}  # NumPy's stand-ins for Python's numbers
 
 
 def full_ufunc(definition: Definition) -> np.ufunc:
     types = [type_ for type_ in Type if type_.is_float or definition.integers]
-    if "ml_dtypes" not in sys.modules:
-        types.remove(Type.BF16)
-    loops: dict[Type, tuple[DTypes, Loop]] = {}
+    loops: dict[Type, Loop] = {}
     for type_ in types:
         operands = (Type.BOOL if place in definition.conditions else type_ for place in range(definition.arity))
         program = specialise(definition, Signature(tuple(operands), type_))
-        loop = Loop(program, reduces=(definition.arity, len(program.results)) == (2, 1), picks=definition.picks)
-        loops[type_] = [to_dtype(each) for each in loop.types], loop
+        loops[type_] = Loop(program, reduces=(definition.arity, len(program.results)) == (2, 1), picks=definition.picks)
     # Without the function, which may lead back to the kernel and so to this ufunc.
     rules = Definition(
         print,
@@ -37,17 +33,23 @@ def full_ufunc(definition: Definition) -> np.ufunc:
         conditions=definition.conditions,
     )
 
-    def promoter(given: list[type | None], fixed: list[type | None]) -> DTypes | None:
+    def promoter(given: list[type | None], fixed: list[type | None]) -> TypedLoop | None:
         try:
             classes = [class_ or given[1] for class_ in given[: rules.arity]]  # `reduce` leaves the first open
             samples = [_sample(class_) for class_ in classes]
             wanted = _sample(fixed[-1]).dtype if fixed[-1] and fixed[-1] is not np.dtypes.BoolDType else None
-            return loops[signature_of(rules, samples, wanted).result][0]
+            return _typed(loops[signature_of(rules, samples, wanted).result])
         except Exception:  # NumPy then raises its own TypeError
             return None
 
     doc = inspect.getdoc(definition.function) or ""
-    return make_ufunc(definition.name, doc, list(loops.values()), promoter, any_order=definition.picks)
+    # ml_dtypes is slow to import, so the promoter brings in bfloat16 once it meets that.
+    native = [_typed(loop) for type_, loop in loops.items() if type_ is not Type.BF16]
+    return make_ufunc(definition.name, doc, native, promoter, any_order=definition.picks)
+
+
+def _typed(loop: Loop) -> TypedLoop:
+    return [to_dtype(type_) for type_ in loop.types], loop
 
 
 def _sample(class_: Any) -> Any:

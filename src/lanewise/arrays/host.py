@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from lanewise.arrays.calls import Call, Callee
-from lanewise.arrays.numpy_types import PYTHON_NUMBERS, signature_of, to_dtype
+from lanewise.arrays.numpy_types import PYTHON_NUMBERS, signature_of, to_dtype, typed_number
+from lanewise.arrays.subclasses import overrides_ufuncs, wrap
 from lanewise.compiler.signatures import Signature, specialise
 from lanewise.runtimes.cpu.direct_calls import with_direct_call
 from lanewise.runtimes.cpu.loops import Loop
@@ -27,7 +28,7 @@ def single_loop(kernel: Callee, signature: Signature) -> tuple[np.ufunc, DTypes]
     if key not in kernel.compiled:
         loop = Loop(specialise(kernel.definition, signature))
         dtypes = [to_dtype(type_) for type_ in loop.types]
-        ufunc = make_ufunc(kernel.definition.name, "", [(dtypes, loop)], lambda *_: dtypes)
+        ufunc = make_ufunc(kernel.definition.name, "", [(dtypes, loop)])
         kernel.compiled.setdefault(key, (ufunc, dtypes))
     return kernel.compiled[key]
 
@@ -42,11 +43,16 @@ def run(
 ) -> Any:
     """Calls a `single_loop`, in pieces if the arrays are large."""
     arrays = [x for x in (*operands, *out, options.get("where")) if isinstance(x, np.ndarray)]
-    if arrays and _broadcast_size(arrays) >= LARGE and all(type(x) is np.ndarray for x in arrays):
-        outs = out or (None,) * ufunc.nout
+    outs = out or (None,) * ufunc.nout
+    if arrays and _broadcast_size(arrays) >= LARGE and _can_split(ufunc, arrays, outs):
         results = call_in_pieces(ufunc, operands, outs, dtypes[ufunc.nin :], options, threads())
-        return results[0] if len(results) == 1 else tuple(results)
-    return ufunc(*operands, out=out, **options) if out else ufunc(*operands, **options)
+        return wrap(results, operands, outs, options)
+    return ufunc(*operands, out=out if out[1:] else out[0], **options) if out else ufunc(*operands, **options)
+
+
+def _can_split(ufunc: np.ufunc, arrays: Sequence[Any], outs: Sequence[Any]) -> bool:
+    are_arrays = all(out is None or isinstance(out, np.ndarray) for out in outs)
+    return are_arrays and len(outs) == ufunc.nout and not any(map(overrides_ufuncs, arrays))
 
 
 def _broadcast_size(arrays: Sequence[Any]) -> int:
@@ -66,31 +72,52 @@ def as_operand(name: str, operand: Any) -> Any:
     return np.asarray(operand)
 
 
+def as_mask(name: str, where: Any) -> Any:
+    """As in NumPy, an array has to hold booleans, and anything else is taken for its truth."""
+    return where if isinstance(where, np.ndarray | bool) else np.asarray(as_operand(name, where), bool)
+
+
 def _shortcut_key(operand: Any) -> Any:
     if type(operand) is np.ndarray:
         return operand.dtype
     return type(operand) if isinstance(operand, (*PYTHON_NUMBERS, np.generic)) else None
 
 
-def _with_typed_numbers(ufunc: np.ufunc, dtypes: DTypes) -> Callable[..., Any]:
-    """With no array beside it, NumPy makes an object of a Python integer past 64 bits."""
+def _shortcut(ufunc: np.ufunc, dtypes: DTypes, operands: Sequence[Any]) -> Callable[..., Any]:
+    """It gives None for a Python integer that is out of range, and so leaves that to `typed_number`."""
+    classes = set(map(type, operands))
+    is_alone = classes <= {*PYTHON_NUMBERS}  # then NumPy would choose an integer's type by its size
+    if int not in classes or not (is_alone or any(dtype.kind in "iu" for dtype in dtypes)):
+        return ufunc
     makers = [dtype.type for dtype in dtypes]
-    return lambda *args: ufunc(*(make(x) if type(x) is int else x for make, x in zip(makers, args, strict=False)))
+
+    def unless_out_of_range(*args: Any) -> Any:
+        try:
+            if is_alone:
+                return ufunc(*[make(x) if type(x) is int else x for make, x in zip(makers, args, strict=False)])
+            return ufunc(*args)
+        except OverflowError:
+            return None
+
+    return unless_out_of_range
 
 
 def apply(call: Call) -> Any:
+    definition, options = call.kernel.definition, dict(call.options)
     operands = [as_operand(call.name, operand) for operand in call.operands]
-    options = dict(call.options)
-    signature = signature_of(call.kernel.definition, operands, options.pop("dtype", None))
+    for out in call.out:
+        if not (out is None or out is ... or hasattr(out, "__array_ufunc__")):
+            arguments = ", ".join(definition.names)
+            raise TypeError(f"{call.name}({arguments}, out) takes an array for `out`, not {type(out).__name__}")
+    signature = signature_of(definition, operands, options.pop("dtype", None), options.get("casting", "same_kind"))
     ufunc, dtypes = single_loop(call.kernel, signature)
-    only_numbers = all(type(operand) in PYTHON_NUMBERS for operand in operands)
-    shortcut = _with_typed_numbers(ufunc, dtypes) if only_numbers and int in map(type, operands) else ufunc
     key = tuple(map(_shortcut_key, call.operands))
     if not call.options and not any(part is None for part in key):
-        call.kernel.shortcuts[key if len(key) > 1 else key[0]] = shortcut
+        call.kernel.shortcuts[key if len(key) > 1 else key[0]] = _shortcut(ufunc, dtypes, operands)
         call.kernel.direct = with_direct_call(call.kernel.direct, operands, dtypes, first_loop(ufunc))
-    if only_numbers:
-        operands = [dtype.type(operand) for dtype, operand in zip(dtypes, operands, strict=False)]
-    if isinstance(options.get("where"), list | tuple):
-        options["where"] = np.asarray(options["where"])
+    for place, x in enumerate(operands):
+        if type(x) in PYTHON_NUMBERS:
+            operands[place] = typed_number(definition, place, x, dtypes[place])
+    if "where" in options:
+        options["where"] = as_mask(call.name, options["where"])
     return run(ufunc, dtypes, operands, call.out, options)

@@ -19,7 +19,10 @@ PYTHON_NUMBERS = (bool, int, float)
 
 @functools.cache
 def to_dtype(type_: Type) -> np.dtype[Any]:
-    return np.dtype(importlib.import_module("ml_dtypes").bfloat16 if type_ is Type.BF16 else type_.label)
+    try:
+        return np.dtype(importlib.import_module("ml_dtypes").bfloat16 if type_ is Type.BF16 else type_.label)
+    except ImportError as error:
+        raise TypeError("NumPy has bfloat16 only after `pip install ml_dtypes`") from error
 
 
 def to_type(name: str, dtype: np.dtype[Any]) -> Type:
@@ -48,16 +51,41 @@ def _promote(name: str, dtypes: Sequence[np.dtype[Any]], numbers: Sequence[Any])
     return to_type(name, np.result_type(to_dtype(common), *(type(number)() for number in numbers)))
 
 
-def signature_of(definition: Definition, operands: Sequence[Any], dtype: Any = None) -> Signature:
+def asked_type(definition: Definition, promoted: Type, asked: Type) -> Type:
+    """What takes the place of the operands' common type, in a call with `dtype`."""
+    if asked is Type.BOOL and set(definition.program(Type.F32).result_types) == {Type.BOOL}:
+        return promoted
+    if not (asked.is_float or (definition.integers and not promoted.is_float)):
+        raise TypeError(f"{definition.name} cannot compute in {asked} here: its result is a float")
+    return asked
+
+
+def signature_of(
+    definition: Definition, operands: Sequence[Any], dtype: Any = None, casting: Any = "same_kind"
+) -> Signature:
     """An operand is a Python number, or has a NumPy `dtype`. The argument `dtype` overrides the promotion."""
     name = definition.name
     types = [None if type(x) in PYTHON_NUMBERS else to_type(name, x.dtype) for x in operands]
     voters = [x for place, x in enumerate(operands) if place not in definition.conditions]
     numbers = [x for x in voters if type(x) in PYTHON_NUMBERS]
     promoted = _promote(name, [x.dtype for x in voters if type(x) not in PYTHON_NUMBERS], numbers)
-    if dtype is None:
-        return resolve(definition, types, promoted)
-    wanted = to_type(name, np.dtype(dtype))
-    if not (wanted.is_float or (definition.integers and not promoted.is_float)):
-        raise TypeError(f"{name} cannot compute in {wanted} here: its result is a float")
-    return resolve(definition, types, wanted)
+    if dtype is not None:
+        promoted = asked_type(definition, promoted, to_type(name, np.dtype(dtype)))
+    signature = resolve(definition, types, promoted)
+    # A loop converts its own operands, so NumPy does not see these casts.
+    if casting != "same_kind" or (dtype is not None and not signature.result.is_float):
+        for x in voters:
+            if type(x) not in PYTHON_NUMBERS and not np.can_cast(x.dtype, to_dtype(signature.result), casting):
+                raise TypeError(f"{name} cannot cast from {x.dtype} to {signature.result} by the rule {casting!r}")
+    return signature
+
+
+def typed_number(definition: Definition, place: int, number: Any, dtype: np.dtype[Any]) -> np.generic:
+    """An operand as it enters a loop. As in `numpy.clip`, a limit beyond an integer type's range is no limit."""
+    try:
+        return dtype.type(number)
+    except OverflowError:
+        end, argument = "max" if number > 0 else "min", definition.names[place]
+        if argument == end and dtype.kind in "iu" and definition.is_built_in:
+            return dtype.type(getattr(np.iinfo(dtype), end))
+        raise OverflowError(f"{definition.name} was given an integer {argument} that {dtype} cannot hold") from None

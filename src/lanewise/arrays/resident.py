@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from lanewise.arrays.calls import Call
 from lanewise.arrays.checks import check_outputs, common_shape
 from lanewise.arrays.device_arrays import DeviceArray
-from lanewise.arrays.device_jobs import Job, as_value, find_job, is_value, store_job
+from lanewise.arrays.device_jobs import Job, find_job, is_value, store_job
 from lanewise.arrays.host import as_operand
 from lanewise.arrays.numpy_types import PYTHON_NUMBERS
 from lanewise.lang.types import Type
@@ -19,6 +21,8 @@ from lanewise.runtimes.queues import Queue
 def apply_on_device(call: Call) -> Any:
     """At least one of the call's arrays is a DeviceArray."""
     operands = [x if type(x) is DeviceArray else as_operand(call.name, x) for x in call.operands]
+    if any(isinstance(x, np.ma.MaskedArray) for x in operands):
+        raise TypeError(f"{call.name} cannot mix masked and device arrays, which have no mask; pass x.filled(value)")
     mask = call.options.get("where", True)
     mask = mask if type(mask) is DeviceArray else as_operand(call.name, mask)
     given = [out for out in call.out if out is not None]
@@ -44,7 +48,7 @@ def apply_on_device(call: Call) -> Any:
 
 
 def _inputs(job: Job, operands: Sequence[Any]) -> list[Any]:
-    return [x if type(x) is DeviceArray else as_value(x, t) for x, t in zip(operands, job.operand_types, strict=True)]
+    return [x if type(x) is DeviceArray else job.value(place, x) for place, x in enumerate(operands)]
 
 
 def _likeness(operands: Sequence[Any]) -> list[Any]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from lanewise.arrays.calls import Call
 from lanewise.arrays.checks import check_outputs
 from lanewise.arrays.device_arrays import DeviceArray
-from lanewise.arrays.device_jobs import Job, as_value, find_job, is_value
-from lanewise.arrays.host import as_operand
+from lanewise.arrays.device_jobs import Job, find_job, is_value
+from lanewise.arrays.host import as_mask, as_operand
 from lanewise.arrays.numpy_types import to_dtype
+from lanewise.arrays.subclasses import overrides_ufuncs, wrap
 from lanewise.runtimes.queues import Queue, open_queue
 
 _PIECE = 1 << 21
@@ -26,16 +27,14 @@ def apply(call: Call) -> Any:
     operands = [as_operand(call.name, operand) for operand in call.operands]
     outs = call.out
     for array in (*operands, *outs):
-        if getattr(type(array), "__array_ufunc__", None) not in (None, np.ndarray.__array_ufunc__):
+        if overrides_ufuncs(array):
             raise TypeError(f"{call.name} does not take {type(array).__name__} on a device; pass np.asarray(x)")
     if not all(out is None or isinstance(out, np.ndarray) for out in outs):
         raise TypeError(f"{call.name} takes arrays for `out`")
     job = find_job(call, operands, queue.device)
     check_outputs(call, job.result_types)
     outs = outs or (None,) * len(job.result_types)
-    results = _compute(queue, job, operands, outs, call.options)
-    wrapped = [_wrap(result, operands, outs, place, call.options) for place, result in enumerate(results)]
-    return wrapped[0] if len(wrapped) == 1 else tuple(wrapped)
+    return wrap(_compute(queue, job, operands, outs, call.options), operands, outs, call.options)
 
 
 def _compute(
@@ -43,9 +42,9 @@ def _compute(
 ) -> list[NDArray[Any]]:
     """NumPy's iterator broadcasts, casts, allocates, and copies only what is not contiguous already."""
     typed = list(zip(operands, job.operand_types, strict=True))
-    values = [as_value(x, type_) if is_value(x) else None for x, type_ in typed]
+    values = [job.value(place, x) if is_value(x) else None for place, x in enumerate(operands)]
     arrays = [(x, type_) for x, type_ in typed if not is_value(x)]
-    mask = np.asarray(options.get("where", True))
+    mask = np.asarray(as_mask(job.program.name, options.get("where", True)))
     if mask.dtype != bool:
         raise TypeError(f"{job.program.name} takes booleans for `where`, not {mask.dtype}")
     is_masked = bool(mask.ndim or not mask)
@@ -74,22 +73,4 @@ def _compute(
                     np.copyto(target, np.asarray(result), "unsafe", where=pieces[len(arrays)])
                 else:
                     queue.read(result.lease.buffer, target)
-        return [made if out is None else out for out, made in zip(outs, iterator.operands[-len(outs) :], strict=True)]
-
-
-class _Ufunc(NamedTuple):
-    """As much of one as a masked array's `__array_wrap__` looks at."""
-
-    nin: int
-
-
-def _wrap(result: Any, operands: Sequence[Any], outs: Sequence[Any], place: int, options: dict[str, Any]) -> Any:
-    """Gives a result the subclass, and so the mask, that a ufunc would."""
-    subclasses = [x for x in operands if isinstance(x, np.ndarray) and type(x) is not np.ndarray]
-    is_scalar = outs[place] is None and not result.ndim
-    model: Any = outs[place]
-    if model is None and subclasses and options.get("subok", True):
-        model = max(subclasses, key=lambda x: x.__array_priority__)
-    if model is None or type(model) is np.ndarray:
-        return result[()] if is_scalar else result
-    return model.__array_wrap__(result, (_Ufunc(len(operands)), tuple(operands), place), is_scalar)
+        return list(iterator.operands[-len(outs) :])

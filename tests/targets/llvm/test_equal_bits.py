@@ -48,7 +48,7 @@ def test_native(name, type_, instruction_set):
     program, inputs, wanted = prepare(name, type_)
     loop = Loop(program, instruction_set)
     dtypes = list(map(to_dtype, loop.types))
-    assert_same_bits(make_ufunc(name, "", [(dtypes, loop)], lambda *_: dtypes)(*inputs), wanted)
+    assert_same_bits(make_ufunc(name, "", [(dtypes, loop)])(*inputs), wanted)
 
 
 def test_the_results_compared_are_not_trivial():

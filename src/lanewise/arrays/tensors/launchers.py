@@ -69,7 +69,7 @@ class CpuLauncher:
         kernel, signature, self.result_dtypes = task.kernel, task.signature(operands), task.result_dtypes()
         loop = Loop(specialise(kernel.definition, signature))
         dtypes = self._dtypes = [_storage(type_) for type_ in loop.types]
-        self._ufunc = make_ufunc(kernel.definition.name, "", [(dtypes, loop)], lambda *_: dtypes)
+        self._ufunc = make_ufunc(kernel.definition.name, "", [(dtypes, loop)])
         self.packers = [_packer(type_) for type_ in signature.operands]
         self.flat = on_addresses(loop, _are_numbers(operands))
 

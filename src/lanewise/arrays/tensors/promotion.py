@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from lanewise.arrays.calls import unsupported_type
+from lanewise.arrays.numpy_types import asked_type
 from lanewise.compiler.signatures import resolve
 from lanewise.lang.definition import Definition
 from lanewise.lang.types import Type
@@ -60,9 +61,8 @@ def autocast_widens(definition: Definition, result: Type, device: torch.device) 
 def result_type(definition: Definition, operands: Sequence[Any], dtype: Any = None) -> Type:
     """The type of the results that are not truths. `dtype` overrides the promotion."""
     promoted = TYPES[_promote([x for place, x in enumerate(operands) if place not in definition.conditions])]
-    if dtype is None:
-        return resolve(definition, (), promoted, TYPES[torch.get_default_dtype()]).result
-    wanted = to_type(definition.name, dtype)
-    if not (wanted.is_float or (definition.integers and not promoted.is_float)):
-        raise TypeError(f"{definition.name} cannot compute in {wanted} here: its result is a float")
-    return wanted
+    if dtype is not None:
+        if not isinstance(dtype, torch.dtype):
+            raise TypeError(f"{definition.name} of tensors takes a torch.dtype for `dtype`, not {dtype!r}")
+        promoted = asked_type(definition, promoted, to_type(definition.name, dtype))
+    return resolve(definition, (), promoted, TYPES[torch.get_default_dtype()]).result

@@ -38,7 +38,7 @@ def _pieces(shape: Sequence[int], size: int) -> Iterator[tuple[int | slice, ...]
 def _new_results(operands: Sequence[Any], outs: Sequence[Any], dtypes: Sequence[Any], order: Any) -> list[Any]:
     """`outs`, with each None replaced by the array that NumPy would have made."""
     given = [operand for operand in operands if isinstance(operand, np.ndarray)]
-    flags: Any = [["readonly"]] * len(given) + [["writeonly", "allocate", "no_broadcast"]] * len(outs)
+    flags: Any = [["readonly"]] * len(given) + [["writeonly", "allocate", "no_broadcast", "no_subtype"]] * len(outs)
     wanted = [None] * len(given) + [dtype if out is None else None for out, dtype in zip(outs, dtypes, strict=True)]
     iterator = np.nditer([*given, *outs], ["refs_ok"], flags, wanted, order=order)
     return list(iterator.operands[len(given) :])
@@ -52,16 +52,16 @@ def call_in_pieces(
     options: dict[str, Any],
     threads: int,
 ) -> list[NDArray[Any]]:
-    """Operands are plain arrays and numbers. `options` are NumPy's keywords, with any `where` as an array."""
+    """A subclass counts as plain memory. `options` are NumPy's keywords, with any `where` as an array."""
     inputs = [*operands, options.get("where", True)]
-    results = _new_results(inputs, outs, result_dtypes, options.get("order") or "K")
+    results = [*map(np.asarray, _new_results(inputs, outs, result_dtypes, options.get("order") or "K"))]
     axes = sorted(range(results[0].ndim), key=lambda axis: -abs(results[0].strides[axis]))
 
     def arranged(operand: Any) -> Any:
         if not isinstance(operand, np.ndarray):
             return operand
         if any(np.may_share_memory(operand, out) and not _same_view(operand, out) for out in results):
-            operand = operand.copy(order="K")
+            operand = np.array(operand)
         return np.broadcast_to(operand, results[0].shape).transpose(axes)
 
     arrays = [*map(arranged, inputs), *(result.transpose(axes) for result in results)]
@@ -74,9 +74,9 @@ def call_in_pieces(
     def cut(index: Any) -> list[Any]:
         return [array[index] if isinstance(array, np.ndarray) else array for array in arrays]
 
-    # The sample's results are thrown away, since `out` may be an input too.
+    # The sample's results are thrown away, since `out` may be an input too. With `where`, NumPy casts them both ways.
     sample = cut(next(_pieces(arrays[-1].shape, _SAMPLE)))
-    sample[len(inputs) :] = map(np.empty_like, sample[len(inputs) :])
+    sample[len(inputs) :] = map(np.zeros_like, sample[len(inputs) :])
     start = time.perf_counter()
     run(sample)
     seconds = (time.perf_counter() - start) * results[0].size / sample[-1].size
