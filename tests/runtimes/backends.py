@@ -1,7 +1,6 @@
 """The back ends as pytest's parameters, and data for them."""
 
 import os
-import tempfile
 
 import numpy as np
 import pytest
@@ -18,5 +17,5 @@ def numbers(shape, dtype=np.float32, seed=0):
 
 
 def run_on_devices(program):
-    """Without XDG_RUNTIME_DIR, Mesa's search for a display complains on stderr."""
-    return run_python(program, env={"XDG_RUNTIME_DIR": tempfile.gettempdir(), **os.environ})
+    """As on a server, where Mesa's search for a display is apt to complain on stderr."""
+    return run_python(program, env={key: value for key, value in os.environ.items() if key != "XDG_RUNTIME_DIR"})

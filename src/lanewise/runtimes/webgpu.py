@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import os
 import weakref
 from collections.abc import Sequence
 from typing import Any
@@ -163,8 +164,19 @@ def _merit(adapter: Any) -> int:
     return _MERITS.get(adapter.info["adapter_type"], 1)
 
 
+def _find_adapters() -> list[Any]:
+    """Mesa looks for a Wayland display, and prints an error if no folder is named for that, as on a server."""
+    if "XDG_RUNTIME_DIR" in os.environ:
+        return wgpu.gpu.enumerate_adapters_sync()
+    os.environ["XDG_RUNTIME_DIR"] = os.devnull
+    try:
+        return wgpu.gpu.enumerate_adapters_sync()
+    finally:
+        os.environ.pop("XDG_RUNTIME_DIR", None)
+
+
 def find_devices() -> list[Candidate]:
-    adapters = wgpu.gpu.enumerate_adapters_sync()
+    adapters = _find_adapters()
     if not adapters:
         raise BackendError(
             "wgpu finds no device; install your GPU's driver, or Mesa's for the CPU "
