@@ -13,9 +13,12 @@ def find(name: str) -> Kernel:
     """A built-in kernel, or the one at `module:attribute`."""
     name = name.strip()
     if ":" in name:
+        module, _, attribute = name.partition(":")
+        if module.endswith(".py") or not all(map(str.isidentifier, f"{module}.{attribute}".split("."))):
+            raise ValueError(f"cannot load {name}: write module:attribute, as mine:loss for `loss` in ./mine.py")
         try:
             found = pkgutil.resolve_name(name)
-        except (ImportError, AttributeError) as error:
+        except (ImportError, AttributeError, SyntaxError) as error:
             raise ValueError(f"cannot load {name}: {error}") from error
         if not isinstance(found, Kernel):
             raise ValueError(f"{name} is not a kernel: decorate it with @lanewise.kernel")

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from lanewise.arrays.numpy_types import to_dtype
 from lanewise.cli import main
 
 KERNELS = """
@@ -16,6 +17,14 @@ def both(a, b, shift=1):
 @lw.kernel(Facts(lambda m, x: m.exp(x), SPECIAL, [(-1, 1)]))
 def sloppy(x):
     return lw.exp(x) * 1.000001
+
+@lw.kernel
+def scaled(x, /, *, by):
+    return x * by
+
+@lw.kernel
+def misspelt(x):
+    return x * tow
 """
 
 
@@ -103,3 +112,49 @@ def test_verify_fails_past_the_bound(run):
 def test_a_sweep_tries_every_float32(run):
     (record,) = json.loads(run("verify abs --dtype float32 --exhaustive --json"))
     assert (record["inputs"], record["worst_ulp"]) == (1 << 32, 0)
+
+
+@pytest.mark.parametrize(
+    ("line", "printed"),
+    [
+        ("leaky_relu -2 3 --negative-slope 0.25", "-0.5 3.0"),
+        ("logit --eps=1e-8 0 --dtype float16", "-18.42"),
+        ("clip -5 5 --max 2", "-5.0 2.0"),
+        ("clip -5 5 --min -1 --max 2 --dtype int8", "-1 2"),
+        ("pow 3 4 --x1 2", "8.0 16.0"),
+        ("my_kernels:scaled 2 3", "6.0"),
+        ("my_kernels:scaled 2 3 --by 2", "4.0 6.0"),
+        ("abs -0x20000000000003 --dtype int64", str(0x20000000000003)),
+        ("abs 0x1.00000100000000001p0 --dtype float32", "1.0000001"),
+    ],
+)
+def test_eval_takes_arguments_by_name_and_rounds_once(run, line, printed):
+    assert run(f"eval {line}").split() == printed.split()
+
+
+def test_eval_takes_a_variant(run):
+    assert run("eval gelu 1 --approximate tanh") == run("eval gelu_tanh 1") != run("eval gelu 1")
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "told"),
+    [
+        ("def f(:", "eval unparsed:f 1", "unparsed.py, line 1"),
+        ("\n1 / 0", "export failing:f --target c", "failing.py, line 2: ZeroDivisionError"),
+        ("", "eval my_kernels:misspelt 1", "NameError: name 'tow'"),
+        ("", "eval ./my_kernels.py:both 1 2", "write module:attribute"),
+        ("", "eval logit 1 --esp 1", "--eps"),
+        ("", "eval logit --eps 1", "but got 0"),
+    ],
+)
+def test_a_mistake_in_a_users_module_or_keyword_is_one_line(run, tmp_path, source, line, told):
+    if source:
+        (tmp_path / f"{line.split()[1].partition(':')[0]}.py").write_text(source)
+    (message,) = run(line, 2).splitlines()
+    assert told in message
+
+
+def test_bfloat16_without_its_package_says_what_to_install(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ml_dtypes", None)
+    to_dtype.cache_clear()
+    assert "pip install ml_dtypes" in run("eval erf 1 --dtype bfloat16", 2)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 from typing import Annotated
@@ -20,7 +19,7 @@ def _write_whole(path: Path, text: str) -> None:
         return
     path = path.resolve()
     if not path.parent.is_dir():
-        raise FileNotFoundError(f"cannot write {path}: there is no folder {path.parent}")
+        raise FileNotFoundError(f"there is no folder {path.parent}")
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".lanewise") as folder:
         draft = Path(folder, path.name)
         draft.write_text(text, encoding="ascii", newline="\n")
@@ -41,6 +40,9 @@ def export(
 
     text = source(names, target.strip().lower(), dtype=None if dtype is None else parse_type(dtype), prefix=prefix)
     if output is None or str(output) == "-":
-        sys.stdout.write(text)
-    else:
+        print(text, end="")
+        return
+    try:
         _write_whole(output, text)
+    except OSError as error:  # which may name the draft
+        raise OSError(f"cannot write {output}: {error.strerror or error}") from error

@@ -14,7 +14,8 @@ from rich.table import Table
 from rich.text import Text
 
 from lanewise.arrays.numpy_types import to_dtype
-from lanewise.cli.arguments import AsJson, Backend, parse_number, parse_type
+from lanewise.cli.arguments import AsJson, Backend, parse_number, parse_type, split_keywords
+from lanewise.dispatch import Kernel
 from lanewise.lang.types import FLOATS, Number, Type
 from lanewise.names import built_in_names, find, names_of
 from lanewise.runtimes import backends
@@ -28,20 +29,40 @@ def _array(numbers: list[Number], type_: Type) -> Any:
     return np.array(patterns, f"u{type_.size}").view(to_dtype(type_))
 
 
+def _keyword(kernel: Kernel, name: str, text: str, type_: Type) -> Any:
+    if name in kernel.variants:
+        return text
+    if name not in kernel.definition.names:
+        known = ", ".join(f"--{each}" for each in ("dtype", "backend", *kernel.definition.names, *kernel.variants))
+        raise ValueError(f"'--{name}' is not an option of this command; for {kernel.__name__} it has {known}")
+    number = parse_number(text)
+    return _array([number], type_.working).item() if type_.is_float else _array([number], type_)
+
+
 def evaluate(
     name: Annotated[str, typer.Argument(help="A function, or module:attribute for your own kernel.")],
     numbers: Annotated[list[str], typer.Argument(help="Inputs. A function of two arguments takes them in pairs.")],
     dtype: Annotated[str, typer.Option(help="The type to compute in.")] = "float64",
     backend: Backend = "cpu",
 ) -> None:
-    """Print a function's value at each input, one to a line."""
+    """Print a function's value at each input, one to a line.
+
+    An argument can be given by name, for all inputs: --eps 1e-6, --max 2, --approximate tanh.
+    """
     kernel, type_ = find(name), parse_type(dtype)
-    parameters = kernel.definition.signature.parameters.values()
-    arity = max(sum(parameter.default is inspect.Parameter.empty for parameter in parameters), 1)
+    numbers, texts = split_keywords(numbers)
+    arguments = {key: _keyword(kernel, key, text, type_) for key, text in texts.items()}
+    options = {key: arguments.pop(key) for key in kernel.variants if key in arguments}
+    # Once one limit of `clip` is named, the other may be left out.
+    signature = inspect.signature(kernel) if arguments else kernel.definition.signature
+    free = [signature.parameters[key] for key in kernel.definition.names if key not in arguments]
+    listed = [x.name for x in free if x.default is x.empty] or [x.name for x in free[:1]]
     inputs = _array([parse_number(number) for number in numbers], type_)
-    if len(inputs) % arity:
-        raise ValueError(f"{kernel.__name__} takes its inputs in groups of {arity}, but got {len(inputs)}")
-    results = kernel(*inputs.reshape(-1, arity).T, backend=backend)
+    if not listed or not len(inputs) or len(inputs) % len(listed):
+        raise ValueError(f"{kernel.__name__} takes its inputs in groups of {len(listed)}, but got {len(inputs)}")
+    bound = signature.bind_partial()
+    bound.arguments.update(arguments | dict(zip(listed, inputs.reshape(-1, len(listed)).T, strict=True)))
+    results = kernel(*bound.args, **bound.kwargs, **options, backend=backend)
     for row in zip(*(results if isinstance(results, tuple) else [results]), strict=True):
         print(*row)
 
