@@ -22,7 +22,9 @@ def overrides_ufuncs(array: Any) -> bool:
 def wrap(results: Sequence[Any], operands: Sequence[Any], outs: Sequence[Any], options: dict[str, Any]) -> Any:
     """What a ufunc would return, with its subclass and so its mask. `results` are new arrays, or views of `outs`."""
     subclasses = [x for x in operands if isinstance(x, np.ndarray) and type(x) is not np.ndarray]
-    model: Any = max(subclasses, key=lambda x: x.__array_priority__, default=None) if options.get("subok", True) else None
+    model: Any = (
+        max(subclasses, key=lambda x: x.__array_priority__, default=None) if options.get("subok", True) else None
+    )
 
     def wrapped(place: int) -> Any:
         out = outs[place]

@@ -96,3 +96,13 @@ def test_code_reaches_its_constants_in_a_fragmented_address_space():
         print(*(lw.kernel(lambda x: lw.exp(x) + 0.5)(0.0) for _ in range(3)))
     """
     assert run_python(program) == "1.5 1.5 1.5"
+
+
+def test_flush_to_zero_before_the_first_trace_changes_no_program():
+    program = """
+        import torch
+        assert torch.set_flush_denormal(True)
+        import lanewise as lw
+        print(lw.source(["erf", "gelu", "gamma", "log"], "c"))
+    """
+    assert run_python(program) == lw.source(["erf", "gelu", "gamma", "log"], "c").strip()
