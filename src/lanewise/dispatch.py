@@ -36,8 +36,8 @@ class Kernel:
     def __new__(
         cls, definition: Definition, variants: Mapping[str, Choices] = {}, without: Mapping[str, Kernel] = {}
     ) -> Kernel:
-        members = {"__call__": make_call(definition.name, definition.signature, without), "__doc__": definition.doc}
-        return super().__new__(type("Kernel", (cls,), members))
+        call = make_call(definition.name, definition.signature, without, variants)
+        return super().__new__(type("Kernel", (cls,), {"__call__": call, "__doc__": definition.doc}))
 
     def __init__(
         self, definition: Definition, variants: Mapping[str, Choices] = {}, without: Mapping[str, Kernel] = {}
@@ -66,7 +66,7 @@ class Kernel:
 
     @property
     def __signature__(self) -> inspect.Signature:
-        return call_signature(self.__name__, self.definition.signature, self.without)
+        return call_signature(self.__name__, self.definition.signature, self.without, self.variants)
 
     @functools.cached_property
     def ufunc(self) -> np.ufunc:

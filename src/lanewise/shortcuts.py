@@ -6,7 +6,7 @@ A general `*args, **kwargs` would cost more than the loop does on a small array.
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable, Mapping
 from inspect import Parameter, Signature
 from types import FunctionType
 from typing import Any
@@ -16,7 +16,7 @@ import numpy as np
 from lanewise.runtimes.cpu.splitting import LARGE
 
 
-def call_signature(name: str, own: Signature, optional: Container[str], options: str = "options") -> Signature:
+def _parameters(name: str, own: Signature, optional: Container[str], options: str) -> Signature:
     """A function's parameters, with `out` and NumPy's other keywords. `optional` ones at the end default to None."""
     parameters = [parameter.replace(annotation=Parameter.empty) for parameter in own.parameters.values()]
     for place, parameter in reversed(list(enumerate(parameters))):
@@ -38,6 +38,18 @@ def call_signature(name: str, own: Signature, optional: Container[str], options:
         Parameter(options, Parameter.VAR_KEYWORD),
     )
     return Signature(sorted(parameters, key=lambda parameter: parameter.kind))
+
+
+def call_signature(
+    name: str, own: Signature, optional: Container[str], variants: Mapping[str, Iterable[str]]
+) -> Signature:
+    """For `inspect` and `help`. It names the keywords that are not NumPy's."""
+    *parameters, options = _parameters(name, own, optional, "options").parameters.values()
+    keywords = {keyword: next(iter(choices)) for keyword, choices in variants.items()} | {"backend": None}
+    named = [
+        Parameter(key, Parameter.KEYWORD_ONLY, default=x) for key, x in keywords.items() if key not in own.parameters
+    ]
+    return Signature([*parameters, *named, options])
 
 
 @functools.lru_cache(maxsize=64)
@@ -78,8 +90,10 @@ def long_way(_lw_self, {parameters}):
     return namespace["__call__"], namespace["long_way"]
 
 
-def make_call(name: str, own: Signature, optional: Container[str]) -> Callable[..., Any]:
-    parameters = call_signature(name, own, optional, "_lw_options").parameters.values()
+def make_call(
+    name: str, own: Signature, optional: Container[str], variants: Mapping[str, Iterable[str]]
+) -> Callable[..., Any]:
+    parameters = _parameters(name, own, optional, "_lw_options").parameters.values()
     bare = Signature([parameter.replace(default=Parameter.empty) for parameter in parameters])
     defaults = [parameter for parameter in parameters if parameter.default is not Parameter.empty]
 
@@ -92,6 +106,10 @@ def make_call(name: str, own: Signature, optional: Container[str]) -> Callable[.
 
     names = tuple(own.parameters)
     call, long_way = map(with_defaults, _templates(str(bare)[1:-1], names, names[-1] in optional))
+    shown = call_signature(name, own, optional, variants).parameters
+    call.__signature__ = Signature(
+        [Parameter("_self" if "self" in shown else "self", Parameter.POSITIONAL_ONLY), *shown.values()]
+    )
     # torch.compile follows this instead. If it saw the shortcuts, it would compile again whenever they changed.
     call._torchdynamo_inline = long_way
     return call
