@@ -1,6 +1,7 @@
 import pytest
 import torch
 from torch._dynamo.testing import CompileCounterWithBackend
+from torch.fx.experimental.proxy_tensor import make_fx
 
 import lanewise as lw
 from tests.arrays.tensors.devices import DEVICES, assert_identical, sample
@@ -128,6 +129,17 @@ def test_export(strict):
     assert_like_eager(Block(), exported.module(), *operands("cpu"))
 
 
+def test_built_in_functions_with_an_argument_left_out_are_found_in_another_process():
+    graph = make_fx(lambda x: lw.clip(lw.logit(x), max=1))(torch.ones(2)).graph
+    logit, clip = (node.args[0] for node in graph.nodes if node.target is torch.ops.lanewise.apply.default)
+    program = f"""
+        import torch, lanewise.arrays.tensors
+        ys = torch.ops.lanewise.apply({logit!r}, [torch.tensor([0.5, 1])], None, [], torch.float32, [])
+        print(torch.ops.lanewise.apply({clip!r}, ys, [1], [1], torch.float32, [])[0].tolist())
+    """
+    assert run_python(program) == "[0.0, 1.0]"
+
+
 def test_symbolic_tracing():
     def function(x, bias):
         return lw.geglu(lw.leaky_relu(x), bias)
@@ -142,7 +154,9 @@ def test_the_old_tracer_records_the_call():
     assert_identical(torch.jit.trace(lambda x: GATED(x, 0.1), x)(other), GATED(other, 0.1))
 
 
-@pytest.mark.parametrize("name", ["unknown", f"{GATED.token}@another_fingerprint"])
+@pytest.mark.parametrize(
+    "name", ["unknown", f"{GATED.token}@another_fingerprint", "lanewise.catalog.gone:erf", "this:s"]
+)
 def test_a_graph_from_another_process_never_runs_the_wrong_kernel(name):
     with pytest.raises(RuntimeError, match="does not exist in this process"):
         torch.ops.lanewise.apply(name, [sample(3)] * 3, [], [], torch.float32, [])

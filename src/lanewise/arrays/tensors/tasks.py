@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
+import pkgutil
 import weakref
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, cast
@@ -82,16 +84,25 @@ class Task:
     @staticmethod
     def named(name: str, dtype: torch.dtype, unrounded: Sequence[int]) -> Task:
         root, *steps = name.split("/")
-        kernel = cast(Callee | None, BUILT_INS.get(root)) or BY_TOKEN.get(root.partition("@")[0])
+        kernel = _find_root(root)
         if kernel is None or _root_name(kernel) != root:
             raise RuntimeError(f"this graph calls the kernel {root}, which does not exist in this process")
         return Task(kernel, TYPES[dtype], tuple(map(Step.parse, steps)), tuple(unrounded))
+
+
+def _find_root(name: str) -> Callee | None:
+    if name.startswith("lanewise.catalog."):  # a graph is data, and gets to import nothing else
+        with contextlib.suppress(ImportError, AttributeError, ValueError):
+            return BY_TOKEN.get(pkgutil.resolve_name(name).token)
+    return cast(Callee | None, BUILT_INS.get(name)) or BY_TOKEN.get(name.partition("@")[0])
 
 
 def _root_name(kernel: Callee) -> str:
     """Graphs are saved and cached, and in another process a user's token may belong to another kernel."""
     if BUILT_INS.get(kernel.definition.name) is kernel:
         return kernel.definition.name
+    if kernel.definition.is_built_in:  # one that stands in for another, as for `clip` with a limit left out
+        return f"{kernel.definition.function.__module__}:{kernel.definition.name}"
     if kernel not in _FINGERPRINTS:
         _FINGERPRINTS[kernel] = fingerprint(kernel.definition.program(Type.F32))
     return f"{kernel.token}@{_FINGERPRINTS[kernel]}"
