@@ -39,6 +39,7 @@ from lanewise.lang.subnormals import (
     over_smallest_normal,
     padded_square,
     plain_octaves,
+    steady_product,
     times_smallest_normal,
 )
 from lanewise.lang.tables import Exact, Fitted, Fitter, Polynomial, Real, Rows, table
@@ -54,5 +55,5 @@ __all__ = [
     "mad", "nan_or", "nearest", "ordered_sum", "over_smallest_normal", "padded_square", "paired_polynomial",
     "plain_octaves", "polynomial", "polynomial_by_pairs", "quotient", "rarely", "rough_reciprocal", "scale",
     "scale_within_range", "select", "select_pair", "shift_right_unsigned", "small_to_float", "split", "square_root",
-    "table", "times_smallest_normal", "unit_sign", "with_sign",
+    "steady_product", "table", "times_smallest_normal", "unit_sign", "with_sign",
 ]  # fmt: skip

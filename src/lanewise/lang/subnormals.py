@@ -2,7 +2,7 @@
 
 from lanewise.lang.primitives import at_least, bits, from_bits, is_outside, mad, select
 from lanewise.lang.types import Number, Type
-from lanewise.lang.values import Bool, Float
+from lanewise.lang.values import Bool, Float, Operand
 
 _LINEAR_BELOW = 2.0**-100
 
@@ -30,6 +30,11 @@ def lift_subnormal(x: Float) -> tuple[Float, Float]:
     """y and n, with x = y·2ⁿ and y not subnormal, for x ≥ +0."""
     is_subnormal = x < x.type.smallest_normal
     return select(is_subnormal, over_smallest_normal(x), x), select(is_subnormal, x.like(x.type.min_exponent), 0)
+
+
+def steady_product(a: Float, b: Operand) -> Float:
+    """a·b, but +0 for -0. Zen 5 is slow with subnormals in a plain product, and not in a fused one."""
+    return mad(a, b, 0)
 
 
 def padded_square(x: Float) -> Float:

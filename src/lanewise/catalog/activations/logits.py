@@ -41,15 +41,16 @@ _CURVE = Polynomial(
 _NEGLIGIBLE = 2.0**-60  # beside 1
 
 
-def _of_lesser(u: Float, p: Float) -> Float:
-    type_ = u.type
+def _of_lesser(lesser: Float, p: Float) -> Float:
+    type_, is_unusual = p.type, ~(lesser > _NEGLIGIBLE)
+    u = rarely(is_unusual, 0.25, lesser)  # others would take the usual way through slow subnormals
     # The difference of two floats' bits is nearly the logarithm of their ratio.
     octaves = bits(u) - bits(1 - u) + (1 << type_.fraction_bits - 1) >> type_.fraction_bits
     power, n = from_bits((octaves << type_.fraction_bits) + type_.encode(1)), small_to_float(octaves)
     s = (fma(u, 1 + power, -power)) / mad(u, 1 - power, power)
     square, ln2_hi = s * s, on_grid(LN2, type_)
     usual = mad(s, 2, mad(_CURVE(square) * square, s, n * (LN2 - ln2_hi))) + n * ln2_hi
-    return flip_sign(rarely(~(u > _NEGLIGIBLE), log(u), usual), 0.5 - p)
+    return flip_sign(rarely(is_unusual, log(lesser), usual), 0.5 - p)
 
 
 def _true_value(m: Any, p: Real, eps: Real) -> Real:

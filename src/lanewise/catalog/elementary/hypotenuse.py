@@ -26,6 +26,7 @@ from lanewise.lang import (
     rarely,
     select,
     square_root,
+    steady_product,
     unit_sign,
 )
 
@@ -34,7 +35,7 @@ def _sum_of_squares(a: Float, b: Float) -> Float:
     """a² + b² for a, b ≥ 0. Where they are close it is 2ab + (a - b)², so that the rounded square stays small."""
     small, large = at_most(a, b), at_least(b, a)  # a NaN goes to one or the other
     least = at_most(large - small, small)
-    return mad(at_least(large, small + small), large, least * least)
+    return mad(at_least(large, small + small), large, steady_product(least, least))
 
 
 def _rescaling(sum_of_squares: Float) -> tuple[Float, Float]:
@@ -95,6 +96,7 @@ def hypot(x1: Float, x2: Float) -> Float:
     squares = _sum_of_squares(a, b)
     is_extreme, (factor, back) = _is_extreme(squares), _rescaling(squares)
     floor = select(squares < 1, 0, a.like(2.0 ** (a.type.min_exponent // 2 + 1)))  # underflow is slow
-    scaled = _sum_of_squares(at_least(a * factor, floor), at_least(b * factor, floor))
+    scaled = _sum_of_squares(*(at_least(steady_product(side, factor), floor) for side in (a, b)))
     root = square_root(rarely(is_extreme, scaled, squares))
-    return rarely(is_extreme, select((a > a.type.largest) | (b > a.type.largest), math.inf, root * back), root)
+    is_infinite = (a > a.type.largest) | (b > a.type.largest)
+    return rarely(is_extreme, select(is_infinite, math.inf, steady_product(root, back)), root)

@@ -34,9 +34,9 @@ from lanewise.lang import (
     at_most,
     flip_sign,
     lift_subnormal,
-    mad,
     rarely,
     select,
+    steady_product,
 )
 
 _HALF = Fraction(1, 2)
@@ -156,8 +156,7 @@ def erfinv_slope(x: Float) -> Float:
 )
 def erfinv(x: Float) -> Float:
     """The y for which erf(y) = x. It is ±inf at ±1, and NaN beyond."""
-    # Unlike `_signed`, this may give a subnormal, with which Zen 5 is slow in a plain product but not in a fused one.
-    return flip_sign(mad(_ROOT(_Area.of_erf(x), at_end=math.inf), 1 / _LIFT, 0), x)
+    return flip_sign(steady_product(_ROOT(_Area.of_erf(x), at_end=math.inf), 1 / _LIFT), x)  # may be subnormal
 
 
 @kernel(derivative=lambda x: 2 * erfcinv(x) * erfcinv_slope(x) ** 2)
