@@ -74,7 +74,7 @@ def _is_clamped(p: Float, eps: Float) -> Float:
 
 
 @kernel(derivative=_unclamped_slope)
-def _unclamped(x: Float) -> Float:
+def logit_unclamped(x: Float) -> Float:
     return _of_lesser(at_most(x, 1 - x), x)
 
 
@@ -84,7 +84,7 @@ def _unclamped(x: Float) -> Float:
         lambda p, eps: select(_is_clamped(p, eps), 0, _unclamped_slope(p)),
         lambda p, eps: select(_is_clamped(p, eps), _unclamped_slope(eps) * select(p > 0.5, -1, 1), 0),
     ],
-    without={"eps": _unclamped},
+    without={"eps": logit_unclamped},
 )
 def logit(x: Float, eps: Parameter = -1.0) -> Float:
     """The inverse of sigmoid, log(x/(1 - x)). Unless eps is None or negative, x is first clipped to [eps, 1 - eps]."""
