@@ -49,7 +49,8 @@ def test_dropped_arrays_give_their_memory_back(backend):
     def step(index):
         lw.minimum(lw.to_device(numbers((1024 + index, 1)), backend), row)  # 16 MB, and never the same size
 
-    assert growth(step, 48) < 4 << 20
+    # A leak is 16 MB a step. Queued work, idle buffers and malloc's free lists level off, at up to 400 MB in all.
+    assert growth(step, 48) < 12 << 20
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
