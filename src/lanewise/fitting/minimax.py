@@ -21,7 +21,6 @@ from lanewise.lang.types import Type
 
 T = TypeVar("T")
 PRECISION = 384
-_CANDIDATES = 2048  # an accurate point is then off by about 1/4000 ULP
 
 
 def _dot(a: Sequence[Real], b: Sequence[Real]) -> Real:
@@ -119,13 +118,3 @@ class MinimaxFitter:
         self.errors.append(float(max(errors(coefficients)) * 2 ** (self.type.fraction_bits + 1)))
         pairs = [part for c in coefficients[:paired] for part in (self.round(c), self.round(c - self.round(c)))]
         return pairs + coefficients[paired:]
-
-    def accurate_point(self, f: Callable[[Real], Real], near: Real, within: Real) -> Real:
-        def distance_from_float(x: Real) -> Real:
-            value = self.real(f(x))
-            return abs(gmpy2.mpfr(value, self.type.fraction_bits + 1) / value - 1) if value else 0
-
-        offsets = (within * (2 * step / _CANDIDATES - 1) for step in range(_CANDIDATES))
-        points = [self.real(gmpy2.mpfr(near + offset, self.type.fraction_bits + 1)) for offset in offsets]
-        with gmpy2.context(precision=self.type.fraction_bits + 64):
-            return min(points, key=distance_from_float)

@@ -118,7 +118,7 @@ def xlog1py(x: Float, y: Float) -> Float:
 def entr(x: Float) -> Float:
     """-x·log(x), a term of an entropy. It is 0 at 0, and -inf below."""
     is_unusual = is_not_positive_normal(x)
-    y = rarely(is_unusual, over_smallest_normal(abs(x)), x)
+    y = rarely(is_unusual, over_smallest_normal(select(x > 0, x, 0)), x)
     usual = -y * rounded_log(y)  # the logarithm is finite for any bits, 0 included
     of_subnormal = times_smallest_normal(mad(y, -x.type.min_exponent * LN2, usual))
     return rarely(is_unusual, select((x >= 0) & (x < 1), of_subnormal, nan_or(x, -math.inf)), usual)

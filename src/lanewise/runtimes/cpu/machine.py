@@ -51,8 +51,8 @@ def _new_target_machine(instruction_set: InstructionSet) -> llvm.TargetMachine:
     triple = llvm.get_process_triple() if native else f"{instruction_set.architecture}-unknown-linux-gnu"
     target = llvm.Target.from_triple(triple)
     # The large code model reaches libm, which lends `generic` its fma, from anywhere in memory.
-    model = "small" if instruction_set.registers else "large"
-    return target.create_target_machine(instruction_set.cpu, opt=2, reloc="pic", codemodel=model, jit=True)
+    reloc, model = ("pic", "small") if instruction_set.registers else ("static", "large")
+    return target.create_target_machine(instruction_set.cpu, opt=2, reloc=reloc, codemodel=model, jit=True)
 
 
 _shared_target_machine = functools.cache(_new_target_machine)
