@@ -354,3 +354,23 @@ def test_autocast_gives_the_twins_type(device, name):
         except (IndexError, RuntimeError):  # no twin, or none for bfloat16
             wanted = plain
     assert (got, kernel(*operands).dtype) == (wanted, plain)
+
+
+@on_each_device
+def test_a_layout_met_before_takes_the_short_way_to_the_same_result(device, monkeypatch):
+    kernel = lw.kernel(lambda a, b, c: (a - b * c, a < b))
+
+    def cases(seed):
+        x, large = sample(6, 6, device=device, seed=seed), sample(splitting.LARGE, device=device, seed=seed)
+        pairs = [(x, x[0]), (x[0], x), (x.T, x.T), (x.T, x), x.chunk(2, -1), (x[:, :1], x[0]), (x[0, 0], x.double())]
+        return [(a, b, seed + 0.5) for a, b in [*pairs, (x[1:1], x[0]), (large, -large)]]
+
+    strides = [kernel(*operands)[0].stride() for operands in cases(0)]
+    for operands, own in zip(cases(1), strides, strict=True):
+        with monkeypatch.context() as patch:
+            if operands[0].numel():
+                patch.setattr(kernel, "_dispatch", None)
+            (difference, is_less), (a, b, c) = kernel(*operands), operands
+        assert_identical(difference, a - b * c)
+        assert_identical(is_less, a < b)
+        assert difference.stride() == is_less.stride() == own

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import threading
@@ -93,6 +94,7 @@ def test_ctrl_c_stops_a_long_call():
     out = np.lib.stride_tricks.as_strided(np.zeros(1 << 20), (rounds, 1 << 20), (0, 8))
     x = np.broadcast_to(np.full(rounds, 2.0)[:, None], out.shape)
     lw.log(np.ones(1))
+    gc.collect()  # an interrupt that falls in a finaliser is lost
     threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         lw.log(x, out=out)

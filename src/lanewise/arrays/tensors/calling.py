@@ -115,7 +115,7 @@ def run(call: Call) -> Any:
         results = evaluate(Task(call.kernel, Type.F32), operands)
     elif not is_differentiated(tensors) and can_bypass_dispatcher(tensors):
         results = compute(task, operands)
-        remember_call(task, operands)
+        remember_call(task, operands, results[0])
     else:
         results = evaluate(task, operands)
     return results[0] if len(results) == 1 else tuple(results)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
-from lanewise.arrays.tensors.launchers import launcher
+from lanewise.arrays.tensors.launchers import Launcher, launcher
 from lanewise.arrays.tensors.layouts import common_device, is_expanded, new_results
 from lanewise.arrays.tensors.tasks import Task
 
@@ -65,13 +65,23 @@ def compute(task: Task, operands: Sequence[Any], out: Sequence[Tensor] = ()) -> 
         tensors = tensors_among(operands)
     run = launcher(task, operands, device)
     results = out or new_results(tensors, run.result_dtypes, device)
-    count, shape, strides = results[0].numel(), results[0].shape, results[0].stride()
-    if not count:
-        return results
-    dense = count < run.flat_below and (not out or out[0].is_contiguous())
-    for x in (*tensors, *results[1:]):
-        if not x.data_ptr():
-            raise RuntimeError(f"{task.root.definition.name} was given a tensor whose storage has been freed")
-        dense = dense and x.shape == shape and x.stride() == strides
-    (run.dense if dense else run.strided)(operands, results)
+    if results[0].numel() and not all(x.data_ptr() for x in (*tensors, *results[1:])):
+        raise RuntimeError(f"{task.root.definition.name} was given a tensor whose storage has been freed")
+    launch(run, operands, tensors, results, may_have_gaps=bool(out) and not out[0].is_contiguous())
     return results
+
+
+def launch(
+    run: Launcher,
+    operands: Sequence[Any],
+    tensors: Sequence[Tensor],
+    results: Sequence[Tensor],
+    may_have_gaps: bool = False,
+) -> None:
+    """`tensors` are those among the operands."""
+    if count := results[0].numel():
+        shape, strides = results[0].shape, results[0].stride()
+        dense = count < run.flat_below and not may_have_gaps
+        for x in (*tensors, *results[1:]):
+            dense = dense and x.shape == shape and x.stride() == strides
+        (run.dense if dense else run.strided)(operands, results)

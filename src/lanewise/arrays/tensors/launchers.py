@@ -7,7 +7,7 @@ import struct
 import sys
 from collections.abc import Callable, Sequence
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
@@ -108,7 +108,10 @@ class CudaLauncher:
         self._launcher.strided(self.stream(), results[0].shape, views)
 
 
-def launcher(task: Task, operands: Sequence[Any], device: torch.device) -> CpuLauncher | CudaLauncher:
+Launcher: TypeAlias = CpuLauncher | CudaLauncher
+
+
+def launcher(task: Task, operands: Sequence[Any], device: torch.device) -> Launcher:
     dtypes = [x.dtype if isinstance(x, Tensor) else None for x in operands]
     key = ("torch", device, task.steps, task.result, task.unrounded, *dtypes)
     found = task.root.compiled.get(key)

@@ -1,4 +1,4 @@
-"""The short way, for contiguous tensors of one shape that need no gradient.
+"""The short way, for tensors that need no gradient: contiguous ones of one shape, or any in a layout met before.
 
 `torch.empty_like` alone takes two thirds as long as `torch.erf`, and each property that Python asks of a tensor
 another twentieth. So the code is written out for each pattern of tensors and numbers, and borrows two tools from
@@ -18,10 +18,11 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
-from lanewise.arrays.tensors.computing import can_bypass_dispatcher, compute, is_differentiated, tensors_among
+from lanewise.arrays.tensors.computing import can_bypass_dispatcher, compute, is_differentiated, launch, tensors_among
 from lanewise.arrays.tensors.launchers import launcher
 from lanewise.arrays.tensors.tasks import Task
 
+_MOST_LAYOUTS = 256
 _GUARDS: Any = torch._C._dynamo.guards
 
 
@@ -37,6 +38,7 @@ _NAMES = {
     "forward_ad": forward_ad,
     "is_grad_enabled": torch.is_grad_enabled,
     "contiguous": _contiguous,
+    "launch": launch,
     "new_on_cpu": _GUARDS._empty_strided_cpu,
     "new_on_cuda": _GUARDS._empty_strided_cuda,
     "torch": torch,
@@ -49,8 +51,7 @@ def _factory(is_tensor: tuple[bool, ...], results: int) -> Callable[..., Callabl
     operands = [f"x{place}" for place in range(len(is_tensor))]
     first, *others = tensors = [x for x, tensor in zip(operands, is_tensor, strict=True) if tensor]
     outputs = [f"y{place}" for place in range(results)]
-    usable = [f"(at_{x} := {x}.data_ptr()) and {x}.is_contiguous()" for x in tensors]
-    usable += [f"{x}.shape == shape" for x in others]
+    are_flat = [*(f"{x}.is_contiguous()" for x in tensors), *(f"{x}.shape == shape" for x in others)]
 
     def allocations(device: str) -> str:
         return "; ".join(f"{y} = new_on_{device}(sizes, strides, dtypes[{place}])" for place, y in enumerate(outputs))
@@ -60,14 +61,18 @@ def _factory(is_tensor: tuple[bool, ...], results: int) -> Callable[..., Callabl
         return ", ".join(["count", *given, *(f"{y}.data_ptr()" for y in outputs)])
 
     source = f"""
-def factory(plans, latest):
+def factory(plans, layouts, latest):
     def shortcut({", ".join(operands)}, out=None):
         nonlocal latest
         if is_compiling() or out is not None or function_modes() or forward_ad._current_level >= 0:
             return None
         try:  # on a tensor that has no memory or no shape, the guard would end the process
             shape = {first}.shape
-            if not ({" and ".join(usable)}):
+            if not ({" and ".join(f"(at_{x} := {x}.data_ptr())" for x in tensors)}):
+                return None
+            if {" and ".join(are_flat)}:
+                layout = None
+            elif not (layout := layouts.get(({", ".join(f"{x}.shape, {x}.stride()" for x in tensors)}))):
                 return None
         except RuntimeError:
             return None
@@ -78,17 +83,21 @@ def factory(plans, latest):
                 return None
             latest = plan
         _, requires_grad, run, flat, dtypes, limit, index = plan
-        sizes, strides, count = contiguous(shape)
-        if count >= limit or (requires_grad and is_grad_enabled()):
+        sizes, strides, count = layout or contiguous(shape)
+        if requires_grad and is_grad_enabled():
             return None
         if index is None:
             {allocations("cpu")}
-            flat({arguments("run.packers[{place}]({x})")})
         elif index == torch._C._cuda_getDevice():
             {allocations("cuda")}
-            flat(run.stream(), {arguments("{x}")})
         else:
             return None
+        if layout or count >= limit:
+            launch(run, ({", ".join(operands)},), ({", ".join(tensors)},), ({", ".join(outputs)},))
+        elif index is None:
+            flat({arguments("run.packers[{place}]({x})")})
+        else:
+            flat(run.stream(), {arguments("{x}")})
         return {", ".join(outputs)}
     return shortcut
 """
@@ -97,29 +106,34 @@ def factory(plans, latest):
     return namespace["factory"]
 
 
-def _extend(task: Task, operands: Sequence[Any], home: dict[Hashable, Any], key: Hashable) -> None:
+def _extend(task: Task, operands: Sequence[Any], result: Tensor, home: dict[Hashable, Any], key: Hashable) -> None:
     """Makes the shortcut at `home[key]` serve operands like these, with which a call just bypassed the dispatcher."""
     first, *_ = tensors = tensors_among(operands)
-    if not all(x.is_contiguous() and x.shape == first.shape and x.device == first.device for x in tensors):
+    if any(x.device != first.device for x in tensors):
         return
+    plans, layouts = task.root.compiled.setdefault(("torch", "plans", key), ({}, {}))
+    if len(layouts) >= _MOST_LAYOUTS:
+        layouts.clear()
+    layouts[tuple(part for x in tensors for part in (x.shape, x.stride()))] = (
+        tuple(result.shape),
+        result.stride(),
+        result.numel(),
+    )
     run = launcher(task, operands, first.device)
-    if first.numel() >= run.flat_below:
-        return
     any_sizes = [[None] * x.ndim for x in tensors]
     guard = _GUARDS.TensorGuards(*tensors, dynamic_dims_sizes=any_sizes, dynamic_dims_strides=any_sizes)
     requires_grad = any(x.requires_grad for x in tensors)
     plan = guard.check, requires_grad, run, run.flat, run.result_dtypes, run.flat_below, first.device.index
-    plans = task.root.compiled.setdefault(("torch", "plans", key), {})
     plans[tuple(part for x in tensors for part in (x.dtype, x.device, x.ndim, x.requires_grad))] = plan
-    home[key] = _factory(tuple(isinstance(x, Tensor) for x in operands), len(run.result_dtypes))(plans, plan)
+    home[key] = _factory(tuple(isinstance(x, Tensor) for x in operands), len(run.result_dtypes))(plans, layouts, plan)
 
 
-def remember_call(task: Task, operands: Sequence[Any]) -> None:
+def remember_call(task: Task, operands: Sequence[Any], result: Tensor) -> None:
     """Lets the Kernel itself take the short way. The task's type must be the one that promotion gave."""
     kernel, classes = task.root, tuple(map(type, operands))
     voters = tensors_among([x for place, x in enumerate(operands) if place not in kernel.definition.conditions])
     if not task.result.is_float or any(x.is_floating_point() for x in voters):  # PyTorch's default type may change
-        _extend(task, operands, kernel.shortcuts, classes if len(classes) > 1 else classes[0])
+        _extend(task, operands, result, kernel.shortcuts, classes if len(classes) > 1 else classes[0])
 
 
 def compute_quickly(task: Task, operands: Sequence[Any]) -> tuple[Tensor, ...] | None:
@@ -132,5 +146,5 @@ def compute_quickly(task: Task, operands: Sequence[Any]) -> tuple[Tensor, ...] |
     if is_differentiated(tensors) or not can_bypass_dispatcher(tensors):
         return None
     results = tuple(compute(task, operands))
-    _extend(task, operands, task.root.compiled, key)
+    _extend(task, operands, results[0], task.root.compiled, key)
     return results
