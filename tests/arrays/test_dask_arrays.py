@@ -14,6 +14,7 @@ import scipy.sparse
 from distributed import Client, LocalCluster
 
 import lanewise as lw
+from lanewise.arrays import host
 from lanewise.runtimes.cpu import splitting, threads
 from tests.support import assert_same_bits
 
@@ -73,6 +74,7 @@ def test_a_task_keeps_to_its_own_thread(monkeypatch):
     monkeypatch.setattr(threads, "_cores", lambda: 8)
     monkeypatch.setattr(threads, "_requested", 8)
     monkeypatch.setattr(splitting, "share_out", lambda work, tasks, count: asked.append(count))
+    monkeypatch.setattr(host, "is_brief", lambda *_: False)
     x = np.full(1 << 21, -2.5)
     lw.gamma(da.from_array(x, 1 << 20)).compute(scheduler="threads")
     pl.DataFrame({"x": x}).select(lw.gamma(pl.col("x")))

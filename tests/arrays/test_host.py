@@ -1,7 +1,9 @@
 """Calls on NumPy arrays, lists and numbers."""
 
+import itertools
 import math
 import tracemalloc
+from types import SimpleNamespace
 
 import ml_dtypes
 import numpy as np
@@ -239,8 +241,16 @@ def test_a_large_memory_map_is_cut_into_pieces(tmp_path, monkeypatch):
     """Threads share those, and Ctrl-C comes between them."""
     pieces = []
     monkeypatch.setattr(splitting, "share_out", lambda _, tasks, __: pieces.extend(tasks))
-    lw.erf(np.memmap(tmp_path / "x", np.float32, "w+", shape=LARGE))
+    lw.kernel(lambda x: x)(np.memmap(tmp_path / "x", np.float32, "w+", shape=LARGE))
     assert pieces
+
+
+def test_a_call_that_was_brief_is_not_cut_again(monkeypatch):
+    kernel, x = lw.kernel(lambda x: -x), sample(LARGE)
+    monkeypatch.setattr(splitting, "time", SimpleNamespace(perf_counter=itertools.count(step=1e-6).__next__))
+    kernel(x)
+    monkeypatch.setattr(splitting, "share_out", None)
+    assert_same_bits(kernel(x), -x)
 
 
 def test_where_with_a_cast_reads_no_uninitialised_memory():

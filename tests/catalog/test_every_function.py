@@ -30,14 +30,19 @@ def test_bound(subject, type_):
 
 
 @pytest.mark.parametrize("type_", WORKING_FLOATS, ids=str)
-@pytest.mark.parametrize("name", NAMES)
-def test_the_full_check_is_of_this_very_kernel(name, type_):
-    subject = Subject(name)
-    wanted = {"function": name, "dtype": type_.label, "backend": "cpu", "fingerprint": fingerprint_of(subject, type_)}
+@pytest.mark.parametrize("subject", FUNCTIONS + SLOPES, ids=str)
+def test_the_full_check_is_of_this_very_kernel(subject, type_):
+    name, points = subject.source, MILLION if subject.derivative is None else MILLION // 10
+    wanted = {
+        "function": str(subject),
+        "dtype": type_.label,
+        "backend": "cpu",
+        "fingerprint": fingerprint_of(subject, type_),
+    }
     found = [record for record in read_records(ROOT / "verified", name) if record.items() >= wanted.items()]
-    assert found, f"run `lanewise verify {name} --exhaustive --record verified`"
+    assert found, f"run `lanewise verify {name} --exhaustive --derivatives --record verified`"
     assert found[0]["passed"]
-    assert found[0]["inputs"] >= (1 << 32 if type_ is Type.F32 and subject.arity == 1 else MILLION)
+    assert found[0]["inputs"] >= (1 << 32 if type_ is Type.F32 and subject.arity == 1 else points)
 
 
 @pytest.mark.parametrize("type_", WORKING_FLOATS, ids=str)

@@ -13,7 +13,7 @@ from lanewise.arrays.subclasses import overrides_ufuncs, wrap
 from lanewise.compiler.signatures import Signature, specialise
 from lanewise.runtimes.cpu.direct_calls import with_direct_call
 from lanewise.runtimes.cpu.loops import Loop
-from lanewise.runtimes.cpu.splitting import LARGE, call_in_pieces
+from lanewise.runtimes.cpu.splitting import LARGE, call_in_pieces, is_brief
 from lanewise.runtimes.cpu.threads import get_num_threads
 from lanewise.runtimes.cpu.ufuncs import DTypes, first_loop, make_ufunc
 
@@ -44,7 +44,8 @@ def run(
     """Calls a `single_loop`, in pieces if the arrays are large."""
     arrays = [x for x in (*operands, *out, options.get("where")) if isinstance(x, np.ndarray)]
     outs = out or (None,) * ufunc.nout
-    if arrays and _broadcast_size(arrays) >= LARGE and _can_split(ufunc, arrays, outs):
+    size = _broadcast_size(arrays) if arrays else 1
+    if size >= LARGE and not is_brief(ufunc, size, threads()) and _can_split(ufunc, arrays, outs):
         results = call_in_pieces(ufunc, operands, outs, dtypes[ufunc.nin :], options, threads())
         return wrap(results, operands, outs, options)
     return ufunc(*operands, out=out if out[1:] else out[0], **options) if out else ufunc(*operands, **options)

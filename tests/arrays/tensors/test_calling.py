@@ -289,7 +289,7 @@ def test_large_tensors_keep_to_pytorchs_threads_and_stay_resizable(monkeypatch):
     x = sample(1 << 22)
     torch.set_num_threads(1)
     try:
-        result = lw.erf(x)
+        result = lw.kernel(lambda x: lw.erf(x))(x)
     finally:
         torch.set_num_threads(before)
     assert asked == [1]

@@ -44,6 +44,11 @@ def _new_results(operands: Sequence[Any], outs: Sequence[Any], dtypes: Sequence[
     return list(iterator.operands[len(given) :])
 
 
+def is_brief(ufunc: np.ufunc, size: int, threads: int) -> bool:
+    """Whether, at the pace of its last split call, this one would be over before splitting could pay."""
+    return vars(ufunc).get("_pace", math.inf) * size < (2 * _WORTH_A_THREAD if threads > 1 else _LONGEST_PIECE)
+
+
 def call_in_pieces(
     ufunc: np.ufunc,
     operands: Sequence[Any],
@@ -67,9 +72,13 @@ def call_in_pieces(
     arrays = [*map(arranged, inputs), *(result.transpose(axes) for result in results)]
     context = contextvars.copy_context()  # holds np.errstate, which governs NumPy's own casts
 
+    paces: list[float] = []  # seconds an element
+
     def run(parts: Sequence[Any]) -> None:
         where = {"where": parts[len(operands)]}
+        start = time.perf_counter()
         context.copy().run(ufunc, *parts[: len(operands)], out=tuple(parts[len(inputs) :]), **options | where)
+        paces.append((time.perf_counter() - start) / parts[-1].size)
 
     def cut(index: Any) -> list[Any]:
         return [array[index] if isinstance(array, np.ndarray) else array for array in arrays]
@@ -77,11 +86,12 @@ def call_in_pieces(
     # The sample's results are thrown away, since `out` may be an input too. With `where`, NumPy casts them both ways.
     sample = cut(next(_pieces(arrays[-1].shape, _SAMPLE)))
     sample[len(inputs) :] = map(np.zeros_like, sample[len(inputs) :])
-    start = time.perf_counter()
     run(sample)
-    seconds = (time.perf_counter() - start) * results[0].size / sample[-1].size
+    seconds = paces[0] * results[0].size
     threads = max(1, min(threads, int(seconds / _WORTH_A_THREAD)))
     count = threads * math.ceil(seconds / threads / _LONGEST_PIECE)
     size = max(_SAMPLE, math.ceil(results[0].size / max(count, 1)))
     share_out(lambda index: run(cut(index)), _pieces(arrays[-1].shape, size), threads)
+    if inputs[-1] is True:  # a mask skips work
+        vars(ufunc)["_pace"] = min(paces)
     return results

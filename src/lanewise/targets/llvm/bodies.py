@@ -17,7 +17,7 @@ from lanewise.lang.builder import MOST_INLINED
 from lanewise.lang.ir import Program, split_rarely
 from lanewise.lang.types import Type
 from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
-from lanewise.targets.llvm.instruction_sets import InstructionSet
+from lanewise.targets.llvm.instruction_sets import CACHE_LINE, InstructionSet
 from lanewise.targets.llvm.lookups import Lookups
 from lanewise.targets.llvm.scratch import Scratch
 from lanewise.targets.llvm.vectors import Vectors
@@ -33,6 +33,7 @@ class Block(NamedTuple):
 
 
 ONE_ELEMENT = Block(1, 1)
+_PREFETCH_BYTES = 4096
 _STEPS_A_PART = 500
 
 
@@ -147,6 +148,13 @@ class _Printer:
         return results
 
 
+def _prefetch(f: Function, pointer: Operand, size: int) -> None:
+    """A loop that is busy computing never runs far enough ahead to hide the memory's latency."""
+    for line in range(size // CACHE_LINE):
+        to_read_as_data = (Operand("i32", str(flag)) for flag in (0, 3, 1))
+        f.intrinsic("void", "prefetch.p0", f.offset(pointer, _PREFETCH_BYTES + line * CACHE_LINE), *to_read_as_data)
+
+
 def print_body(module: Module, name: str, program: Program, instruction_set: InstructionSet, block: Block) -> None:
     """`program` is flattened."""
     program = spell_out_halves(program, [Type.BF16] if instruction_set.converts_float16 else [Type.F16, Type.BF16])
@@ -165,6 +173,7 @@ def print_body(module: Module, name: str, program: Program, instruction_set: Ins
             ]
             for place in range(arity):
                 printer.values[place] = [vectors.load(types[place], pointer) for pointer in places[place]]
+                _prefetch(f, here[place], block.elements * types[place].size)
             (printer.run_in_parts if len(program.ops) > MOST_INLINED else printer.run)(schedule(program))
             for place, result in enumerate(program.results, arity):
                 for value, pointer in zip(printer.values[result], places[place], strict=True):

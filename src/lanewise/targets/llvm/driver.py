@@ -12,11 +12,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
-from lanewise.targets.llvm.instruction_sets import InstructionSet
+from lanewise.targets.llvm.instruction_sets import CACHE_LINE, InstructionSet
 
 MOST_OPERANDS = 64  # NumPy's limit, results included
 _BUFFER_BYTES = 32768
-_CACHE_LINE = 64
 _ALIGN_FROM = 2048  # elements; below this, a partial first block costs more than split stores do
 _DEFAULT_MXCSR, _MXCSR_FLAGS = 0x1F80, 0x3F
 
@@ -35,7 +34,7 @@ class _Plan(NamedTuple):
 
 
 def plan(body: int, one_by_one: int, picks: bool, block: int, inputs: int, sizes: Sequence[int]) -> list[int]:
-    slot_bytes = min(_BUFFER_BYTES // len(sizes) // _CACHE_LINE * _CACHE_LINE, 4096)
+    slot_bytes = min(_BUFFER_BYTES // len(sizes) // CACHE_LINE * CACHE_LINE, 4096)
     slot_elements = slot_bytes // max(sizes) // block * block
     return [body, one_by_one, picks, block, inputs, len(sizes), slot_bytes, slot_elements, *sizes]
 
@@ -56,12 +55,12 @@ def _print_fill(module: Module) -> None:
         target, source, count, size = f.parameters
         for width in (8, 4, 2, 1):
             with f.when(f.compare("eq", size, width)), f.loop(f.binary("mul", count, size), i64(0)) as state:
-                one, lanes = f.load(f"<1 x i{8 * width}>", source), _CACHE_LINE // width
+                one, lanes = f.load(f"<1 x i{8 * width}>", source), CACHE_LINE // width
                 line = f.let(
                     f"<{lanes} x i{8 * width}>", f"shufflevector {one}, {one}, <{lanes} x i32> zeroinitializer"
                 )
                 f.store(line, f.offset(target, state[0]))
-                state[0] = f.binary("add", state[0], _CACHE_LINE)
+                state[0] = f.binary("add", state[0], CACHE_LINE)
 
 
 @contextmanager
@@ -149,7 +148,7 @@ class _Driver:
         f = self.f
         with f.when(f.compare("sge", self.length, _ALIGN_FROM), i64(0)) as head:
             result, _, size = self._operand(self.plan.inputs)
-            gap = f.binary("and", f.binary("sub", i64(0), f.cast("ptrtoint", result, "i64")), _CACHE_LINE - 1)
+            gap = f.binary("and", f.binary("sub", i64(0), f.cast("ptrtoint", result, "i64")), CACHE_LINE - 1)
             head[0] = f.binary("urem", f.binary("udiv", gap, size), self.plan.block)
         return head[0]
 

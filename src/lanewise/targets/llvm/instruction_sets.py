@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+CACHE_LINE = 64
+
 
 class InstructionSet(NamedTuple):
     name: str
