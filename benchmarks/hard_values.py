@@ -23,6 +23,7 @@ def hard_sets(name: str, type_: Type, usual: list[np.ndarray]) -> dict[str, list
     sizes = [tiny / 3, tiny * 3, tiny**0.5 / 3, 1e-5, 13.5, 27, 38, 95, 720, 1e6, 1e30, type_.largest, np.inf]
     values = [0, np.nan, *sizes, *(-size for size in sizes)]
     sets = {f"{value:.3g}": [np.full_like(usual[0], value), *usual[1:]] for value in values}
+    sets["all of those in each vector"] = [np.resize(np.array(values, usual[0].dtype), SIZE), *usual[1:]]
     sets["a mixture"] = [x[-SIZE:] for x in hard_inputs(Subject(name), type_, SIZE)]
     sets["one in each vector"] = [
         np.where(np.arange(SIZE) % 8, *both) for both in zip(usual, sets["a mixture"], strict=True)

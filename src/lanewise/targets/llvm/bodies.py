@@ -33,7 +33,7 @@ class Block(NamedTuple):
 
 
 ONE_ELEMENT = Block(1, 1)
-_PREFETCH_BYTES = 4096
+_PREFETCH_BYTES, _FEW_OPERATIONS = 4096, 20
 _STEPS_A_PART = 500
 
 
@@ -173,7 +173,8 @@ def print_body(module: Module, name: str, program: Program, instruction_set: Ins
             ]
             for place in range(arity):
                 printer.values[place] = [vectors.load(types[place], pointer) for pointer in places[place]]
-                _prefetch(f, here[place], block.elements * types[place].size)
+                if len(program.ops) > _FEW_OPERATIONS:
+                    _prefetch(f, here[place], block.elements * types[place].size)
             (printer.run_in_parts if len(program.ops) > MOST_INLINED else printer.run)(schedule(program))
             for place, result in enumerate(program.results, arity):
                 for value, pointer in zip(printer.values[result], places[place], strict=True):
