@@ -27,17 +27,21 @@ def worst_ulp(subject: Subject, inputs: list[np.ndarray], results: Any) -> float
     return float(measure(subject, type_, False, [x[part] for x in inputs], results).max())
 
 
-def race(name: str, inputs: list[np.ndarray], label: str, all_peers: bool) -> tuple[float, str]:
+def measure(name: str, inputs: list[np.ndarray]) -> dict[str, tuple[float, float]]:
+    """Ns an element and worst ULP: for lanewise, then for each peer, fastest first."""
     from benchmarks.peers import ready_peers
 
     rivals = {"lanewise": functools.partial(find(name), *inputs), **ready_peers(name, inputs)}
     times, subject = best_times(rivals), Subject(name)
-    peers = sorted(times.keys() - {"lanewise"}, key=times.__getitem__)
-    ratio = times[peers[0]] / times["lanewise"] if peers else np.inf
-    cells = [
-        f"{rival} {times[rival] / inputs[0].size * 1e9:.3f} ({worst_ulp(subject, inputs, rivals[rival]()):.3g})"
-        for rival in ["lanewise", *peers[: None if all_peers else 1]]
-    ]
+    order = sorted(rivals, key=lambda rival: (rival != "lanewise", times[rival]))
+    return {each: (times[each] / inputs[0].size * 1e9, worst_ulp(subject, inputs, rivals[each]())) for each in order}
+
+
+def race(name: str, inputs: list[np.ndarray], label: str, all_peers: bool) -> tuple[float, str]:
+    found = measure(name, inputs)
+    ours, *theirs = (time for time, _ in found.values())
+    ratio = min(theirs, default=np.inf) / ours
+    cells = [f"{rival} {time:.3f} ({ulp:.3g})" for rival, (time, ulp) in found.items()][: None if all_peers else 2]
     return ratio, f"{ratio:6.2f}x  {name:<11} {inputs[0].dtype}  {label:<18} {'  '.join(f'{c:<22}' for c in cells)}"
 
 

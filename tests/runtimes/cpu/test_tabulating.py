@@ -25,3 +25,11 @@ def test_the_table_holds_the_computed_values(dtype):
     assert_same_bits(lw.gelu(x), wanted)
     assert_same_bits(lw.gelu(x[::-7]), wanted[::-7])
     assert_same_bits(lw.gelu(x[5:-3], out=x[5:-3]), wanted[5:-3])
+
+
+@pytest.mark.parametrize("gap", [0, 32, 2048 + 32, 8192 + 32, 8192 + 1000, -32, -2048 + 32, -8192 + 32])
+def test_a_result_at_any_distance_from_its_operand(gap):
+    memory = np.random.default_rng(0).normal(size=30_000).astype(np.float16)
+    x, out = memory[10_000:][:5003], memory[10_000 + gap :][:5003]
+    wanted = lw.lgamma(x.astype(np.float32)).astype(np.float16)
+    assert_same_bits(lw.lgamma(x, out=out), wanted)

@@ -15,9 +15,9 @@ from lanewise.targets.llvm.instruction_sets import InstructionSet
 
 
 @functools.cache
-def _driver(instruction_set: InstructionSet) -> MachineCode:
+def _driver(instruction_set: InstructionSet, reduces: bool) -> MachineCode:
     module = Module()
-    print_driver(module, instruction_set)
+    print_driver(module, instruction_set, reduces=reduces)
     return MachineCode(module, instruction_set)
 
 
@@ -41,7 +41,7 @@ class Loop:
         print_body(module, "body", program, instruction_set, block)
         if reduces:
             print_body(module, "one_by_one", program, instruction_set, ONE_ELEMENT)
-        self._code, self._driver = MachineCode(module, instruction_set), _driver(instruction_set)
+        self._code, self._driver = MachineCode(module, instruction_set), _driver(instruction_set, reduces)
         one_by_one = self._code.address("one_by_one") if reduces else 0
         sizes = [type_.size for type_ in self.types]
         row = plan(self._code.address("body"), one_by_one, picks, block.elements, self.inputs, sizes)

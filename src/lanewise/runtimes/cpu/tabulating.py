@@ -17,6 +17,7 @@ from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
 from lanewise.targets.llvm.instruction_sets import InstructionSet
 
 _LANES, _VECTORS = 8, 2
+_PAGE, _STORES_IN_FLIGHT = 4096, 256  # bytes
 _WORTH_A_TABLE = 27  # operations on 512-bit vectors; fewer on narrower ones
 _Drive = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 4)
 
@@ -28,12 +29,31 @@ def suits_table(program: Program, instruction_set: InstructionSet) -> bool:
     return usual * 512 > _WORTH_A_TABLE * instruction_set.register_bits
 
 
+def _stores_would_stall_loads(f: Function, source: Operand, target: Operand, blocks: Operand) -> Operand:
+    """A load waits for a recent store at the same place in another page. Walking backwards avoids that, but only
+    arrays that do not overlap allow it. Allocators often put a result just so: a cache line on from its operand.
+    """
+    gap = f.binary("sub", *(f.cast("ptrtoint", pointer, "i64") for pointer in (target, source)))
+    size = f.binary("mul", blocks, 2 * _LANES * _VECTORS)
+    are_apart = f.compare("sge", f.intrinsic("i64", "abs.i64", gap, Operand("i1", "false")), size)
+    return f.binary("and", are_apart, f.compare("ult", f.binary("and", gap, _PAGE - 1), _STORES_IN_FLIGHT))
+
+
 def _print_body(f: Function, address: int) -> None:
     """It is called as the bodies of targets.llvm.bodies are."""
     pointers, advances, blocks = f.parameters
     table, vector_type = f.cast("inttoptr", i64(address), "ptr"), f"<{_LANES} x i16>"
-    strides = [f.load("i64", advances, place) for place in range(2)]
-    with f.loop(blocks, i64(0), f.load("ptr", pointers), f.load("ptr", pointers, 1)) as state:
+    starts, strides = (
+        [f.load(type_, row, place) for place in range(2)] for type_, row in (("ptr", pointers), ("i64", advances))
+    )
+    with f.when(_stores_would_stall_loads(f, *starts, blocks), *starts, *strides) as walk:
+        walk[:2] = [
+            f.offset(start, f.binary("mul", f.binary("sub", blocks, 1), stride))
+            for start, stride in zip(starts, strides, strict=True)
+        ]
+        walk[2:] = [f.binary("sub", i64(0), stride) for stride in strides]
+    starts, strides = walk[:2], walk[2:]
+    with f.loop(blocks, i64(0), *starts) as state:
         done, source, target = state
         for which in range(_VECTORS):
             vector = Operand(vector_type, "poison")

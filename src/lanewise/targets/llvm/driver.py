@@ -113,16 +113,15 @@ class _Driver:
     def _whole_blocks(self, count: Operand) -> Operand:
         return self.f.binary("mul", self._blocks(count), self.plan.block)
 
-    def run(self) -> None:
+    def run_or_reduce(self) -> None:
         f = self.f
-        with f.when(f.compare("ne", self.plan.one_by_one, 0), Operand("i1", "false")) as chained:
-            (first, stride, _), (result, _, _) = self._operand(0), self._operand(2)
-            # `reduce` has a stride of 0 here, and `accumulate` writes what it reads next.
-            chained[0] = f.compare("eq", f.offset(first, stride), result)
-        with f.when(chained[0]):
+        (first, stride, _), (result, _, _) = self._operand(0), self._operand(2)
+        # `reduce` has a stride of 0 here, and `accumulate` writes what it reads next.
+        is_chained = f.compare("eq", f.offset(first, stride), result)
+        with f.when(is_chained):
             self._chained()
-        with f.when(f.binary("xor", chained[0], 1)):
-            self._independent()
+        with f.when(f.binary("xor", is_chained, 1)):
+            self.run()
 
     def _chained(self) -> None:
         f, block = self.f, self.plan.block
@@ -166,7 +165,7 @@ class _Driver:
         f = self.f
         return f.binary("and", f.compare("eq", self._operand(place)[1], 0), f.compare("slt", place, self.plan.inputs))
 
-    def _independent(self) -> None:
+    def run(self) -> None:
         f, most = self.f, self._most_at_once()
         with f.loop(self.length, i64(0), self._head()) as state:
             done, head = state
@@ -206,8 +205,9 @@ class _Driver:
                 f.call("void", "@copy", pointer, stride, slot, size, count, size)
 
 
-def print_driver(module: Module, instruction_set: InstructionSet) -> None:
+def print_driver(module: Module, instruction_set: InstructionSet, *, reduces: bool = False) -> None:
+    """One that `reduces` takes half as long again to compile, and needs a plan with `one_by_one`."""
     _print_copy(module)
     _print_fill(module)
     with module.function("drive", "ptr", "ptr", "ptr", "ptr") as f, _default_modes(f, instruction_set):
-        _Driver(f).run()
+        (_Driver.run_or_reduce if reduces else _Driver.run)(_Driver(f))
