@@ -34,7 +34,7 @@ PAGE = """\
 
 Each function takes float16, bfloat16, float32 and float64, on every back end that has the type. A cell gives the
 worst error found, then the bound, in ULP; [Accuracy](accuracy.md) says how they are measured. *Shaders* is the worst of
-WebGL and WebGPU on NVIDIA's driver, and *derivative* the worst of the first derivatives in float32 and float64.
+WebGL and WebGPU on the drivers tried, and *derivative* the worst of the first derivatives in float32 and float64.
 """
 COLUMNS = """\
 | Function | Definition | float32 | float64 | Shaders | Derivative |
