@@ -64,6 +64,8 @@ def _aligned(operands: Sequence[Any], kinds: Any) -> list[Any]:
         (place for place, x in enumerate(operands) if isinstance(x, kinds)), key=lambda place: -operands[place].ndim
     )
     for place in [*others, *others[:-1]]:  # the second round brings the earlier ones up to the whole union
+        if operands[first].ndim == 1 and operands[first].index.is_(operands[place].index):
+            continue  # columns of one frame: `align` would only copy them
         axis = 1 if operands[first].ndim > operands[place].ndim else None
         operands[first], operands[place] = operands[first].align(operands[place], axis=axis)
     return operands
@@ -108,8 +110,10 @@ def apply(call: Call) -> Any:
         operands = _aligned(call.operands, pd.Series)
         series = [x for x in operands if isinstance(x, pd.Series)]
         index, name = series[0].index, _shared_name(series)
-        results = [pd.Series(result, index, copy=False) for result in _on_columns(call, operands)]
-        return returned([result.__finalize__(series[0]).rename(name) for result in results])
+        results = [pd.Series(x, index, copy=False).__finalize__(series[0]) for x in _on_columns(call, operands)]
+        for result in results:
+            result.name = name
+        return returned(results)
     if indexes := [x for x in call.operands if isinstance(x, pd.Index)]:
         return returned([pd.Index(result, name=_shared_name(indexes)) for result in _on_columns(call, call.operands)])
     if not any(isinstance(x, _COLUMNS) for x in call.operands):
