@@ -46,7 +46,7 @@ def _print_body(f: Function, address: int) -> None:
     starts, strides = (
         [f.load(type_, row, place) for place in range(2)] for type_, row in (("ptr", pointers), ("i64", advances))
     )
-    with f.when(_stores_would_stall_loads(f, *starts, blocks), *starts, *strides) as walk:
+    with f.when(_stores_would_stall_loads(f, starts[0], starts[1], blocks), *starts, *strides) as walk:
         walk[:2] = [
             f.offset(start, f.binary("mul", f.binary("sub", blocks, 1), stride))
             for start, stride in zip(starts, strides, strict=True)
