@@ -38,7 +38,7 @@ def _is_finite(x: Float) -> Bool:
 
 def _large_product(x: Float, logarithm: Float, precise: Pair) -> Float:
     """x times the logarithm, with so small an error that it overflows only where it should."""
-    quarter = x * 0.25
+    quarter = select(abs(x) > 1, x, 1) * 0.25  # a small x needs no care, and a subnormal one would be slow
     is_close = abs(quarter * logarithm) < x.type.largest / 2
     return rarely(is_close, (precise * quarter).rounded() * 4, x * logarithm)
 
