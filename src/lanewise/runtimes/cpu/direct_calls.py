@@ -154,12 +154,11 @@ def _row_entry(class_: type, dtype: np.dtype[Any]) -> bytes:
 def with_direct_call(known: Any, operands: Sequence[Any], dtypes: Sequence[Any], loop: Loop) -> Any:
     """`known`, extended to operands like these if it can be. `dtypes` are the loop's."""
     classes = [*map(type, operands), np.ndarray if np.ndarray in map(type, operands) else dtypes[-1].type]
+    has_one_result = len(dtypes) == len(classes)
+    needs_no_cast = all(getattr(x, "dtype", dtype) is dtype for x, dtype in zip(operands, dtypes, strict=False))
     # The rows hold bare addresses, so the classes and dtypes must be ones that live for ever.
-    if len(classes) != len(dtypes) or any(
-        getattr(x, "dtype", t) is not t for x, t in zip(operands, dtypes, strict=False)
-    ):
-        return known
-    if not all(dtype.isbuiltin == 1 for dtype in dtypes) or not {*classes} <= _SERVED:
+    are_lasting = {*classes} <= _SERVED and all(dtype.isbuiltin == 1 for dtype in dtypes)
+    if not (has_one_result and needs_no_cast and are_lasting):
         return known
     row = b"".join(map(_row_entry, classes, dtypes)) + struct.pack("2q", loop.function, loop.data)
     rows, *loops = getattr(known, "__self__", [b""])
