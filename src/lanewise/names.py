@@ -5,8 +5,8 @@ from __future__ import annotations
 import difflib
 import pkgutil
 
+from lanewise.built_ins import BUILT_INS
 from lanewise.dispatch import Kernel
-from lanewise.lang.built_ins import BUILT_INS
 
 
 def find(name: str) -> Kernel:

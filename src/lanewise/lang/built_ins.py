@@ -1,25 +1,3 @@
-"""The built-in kernels by name, for the layers below the catalog, which says where each one lives."""
+"""`lanewise.built_ins`, for the two modules that still import it from here."""
 
-from __future__ import annotations
-
-import importlib
-from collections.abc import Iterator, Mapping
-from typing import Any
-
-
-class _BuiltIns(Mapping[str, Any]):
-    def __init__(self) -> None:
-        self.homes: dict[str, tuple[str, str]] = {}  # a module, and the name there
-
-    def __getitem__(self, name: str) -> Any:
-        module, attribute = self.homes[name]
-        return getattr(importlib.import_module(module), attribute)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(sorted(self.homes))
-
-    def __len__(self) -> int:
-        return len(self.homes)
-
-
-BUILT_INS = _BuiltIns()
+from lanewise.built_ins import BUILT_INS as BUILT_INS

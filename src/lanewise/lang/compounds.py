@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 
-from lanewise.lang.built_ins import BUILT_INS
+from lanewise.built_ins import BUILT_INS
 from lanewise.lang.pairs import exact_product
 from lanewise.lang.primitives import fma, mad, rarely, select
 from lanewise.lang.values import Float, Operand, Value, as_number, unify

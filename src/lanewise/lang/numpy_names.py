@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from lanewise.built_ins import BUILT_INS
 from lanewise.lang import compounds
-from lanewise.lang.built_ins import BUILT_INS
 from lanewise.lang.constants import PI
 from lanewise.lang.mistakes import REDUCTIONS, reduction
 from lanewise.lang.primitives import bits
