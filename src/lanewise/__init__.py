@@ -1,6 +1,5 @@
 """Special functions and activations, written once and compiled for SIMD CPUs and GPUs."""
 
-import importlib as _importlib
 import typing as _typing
 
 from lanewise.built_ins import BUILT_INS as _BUILT_INS

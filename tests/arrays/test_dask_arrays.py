@@ -2,7 +2,6 @@ import pickle
 
 import dask
 import dask.array as da
-import dask.dataframe as dd
 import jax.numpy as jnp
 import mpmath
 import numpy as np
@@ -45,9 +44,8 @@ def test_unknown_sizes_masks_and_no_axes():
 def test_kernels_of_one_name_are_not_confused():
     x = da.ones(3)
     one, two = (lw.kernel(lambda x, n=n: x + n)(x) for n in (1, 2))
-    assert (one + 10 * two + 100 * lw.kernel(lambda x: x + 3)(x) + 1000 * lw.kernel(lambda x: x)(x)).compute()[
-        0
-    ] == 1432
+    total = one + 10 * two + 100 * lw.kernel(lambda x: x + 3)(x) + 1000 * lw.kernel(lambda x: x)(x)
+    assert total.compute()[0] == 1432
     assert lw.erf(x).name == lw.erf(x).name
 
 
@@ -58,15 +56,6 @@ def test_mistakes_raise_before_any_computing():
         BOTH(da.ones(3), da.ones(4))
     with pytest.raises(TypeError, match="Delayed"):
         lw.erf(dask.delayed(1.0))
-
-
-def test_frames():
-    frame = pd.DataFrame({"a": X[0], "b": pd.array([1, None] * 5, "Int32")})
-    lazy = dd.from_pandas(frame, npartitions=3)
-    with dask.config.set(scheduler=refuse_to_compute):
-        whole, (product, _) = lw.maximum(lazy, 0.5), BOTH(lazy.a, lazy.b)
-    pd.testing.assert_frame_equal(whole.compute(), lw.maximum(frame, 0.5))
-    pd.testing.assert_series_equal(product.compute(), BOTH(frame.a, frame.b)[0])
 
 
 def test_a_task_keeps_to_its_own_thread(monkeypatch):

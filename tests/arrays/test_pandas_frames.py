@@ -49,6 +49,21 @@ def test_series_align_as_in_operators():
     b = pd.Series([6.0, 7, 8], index=list("ecb"), name="x")
     assert_series_equal(AFFINE(x, a, b), x * a + b)
     assert_series_equal(AFFINE(x, np.arange(3), b=x), x * np.arange(3) + x)
+    with pytest.raises(ValueError, match="no one order"):
+        AFFINE(x, np.arange(3), x[::-1])
+
+
+def test_columns_with_repeated_labels_stay_side_by_side():
+    frame = pd.DataFrame({"x": [1.0, 2, 3], "y": [10.0, 20, 30]}, index=list("baa"))
+    by_label = pd.Series([100.0, 200, 300], index=list("abc"))
+    assert_series_equal(AFFINE(frame.x, frame.y, by_label), frame.x * frame.y + by_label)
+    assert_series_equal(AFFINE(by_label, frame.x, frame.y).dropna(), pd.Series([220.0, 330, 210], list("aab")))
+
+
+def test_a_level_of_an_index_aligns():
+    x = pd.Series([1.0, 2, 3, 4], pd.MultiIndex.from_product([["a", "b"], [1, 2]], names=["u", "v"]))
+    by_level = pd.Series([10.0, 20], pd.Index(["b", "a"], name="u"))
+    assert_series_equal(AFFINE(x, x, by_level), x * x + by_level)
 
 
 def test_frames_align_on_both_axes_and_a_series_lies_along_the_columns():
@@ -56,7 +71,7 @@ def test_frames_align_on_both_axes_and_a_series_lies_along_the_columns():
     a = pd.DataFrame(np.arange(6.0).reshape(2, 3), index=list("cb"), columns=["w", "v", "u"])
     b = pd.Series([10.0, 20], index=["v", "z"])
     assert_frame_equal(AFFINE(x, a, b), x * a + b)
-    assert_frame_equal(AFFINE(b, x, [1, 2, 3]), b * x + [1, 2, 3])
+    assert_frame_equal(AFFINE(b, x, [[1], [2], [3]]), b * x + np.array([[1], [2], [3]]))
 
 
 def test_each_column_keeps_its_own_type():
@@ -105,3 +120,21 @@ def test_no_out_and_no_second_axis():
         lw.erf(series, out=series)
     with pytest.raises(ValueError, match="cannot hold"):
         lw.hypot(series, np.ones((3, 1)))
+
+
+def test_a_mask_makes_missing_values_in_columns_of_any_type():
+    frame, masked = pd.DataFrame({"a": [3.0, 3], "b": [3, 3]}), np.ma.array([[4.0], [4]], mask=[[0], [1]])
+    assert_frame_equal(lw.hypot(frame, masked), pd.DataFrame({"a": [5, np.nan], "b": [5, np.nan]}))
+    for wrong in (np.ones(3), np.ones((3, 2)), pd.array([1, 2, 3])):
+        with pytest.raises(ValueError, match="cannot broadcast"):
+            lw.hypot(frame, wrong)
+
+
+def test_subclasses_come_back():
+    class Column(pd.Series):
+        _constructor = property(type)
+
+    class Table(pd.DataFrame):
+        _constructor = property(type)
+
+    assert (type(lw.erf(Column([1.0]))), type(lw.erf(Table({"a": [1.0], "b": [1]})))) == (Column, Table)

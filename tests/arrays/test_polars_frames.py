@@ -57,3 +57,16 @@ def test_other_types_raise(operand):
 def test_a_lazy_frame_is_not_collected():
     with pytest.raises(TypeError, match=r"select\(erf\(pl.all"):
         lw.erf(FRAME.lazy())
+
+
+def test_a_mask_makes_nulls():
+    masked = np.ma.array([[2.0], [2], [2]], mask=[[1], [0], [0]])
+    assert BOTH(ROOTS, masked)[0].rows() == [(None, None), (None, 8), (6, None)]
+
+
+def test_an_array_beside_an_expression():
+    assert_frame_equal(ROOTS.select(BOTH(np.arange(3), pl.col("b"))[0]), pl.DataFrame({"b": [0.0, 4, None]}))
+    with pytest.raises(ValueError, match=r"shape \(3, 2\)"):
+        BOTH(pl.col("b"), np.ones((3, 2)))
+    with pytest.raises(TypeError, match="does not take strings"):
+        BOTH(pl.col("b"), "a")

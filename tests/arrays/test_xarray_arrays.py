@@ -41,3 +41,8 @@ def test_dask_inside_stays_lazy():
 def test_no_out():
     with pytest.raises(TypeError, match="no `out`"):
         lw.erf(A, out=A.copy())
+
+
+def test_another_librarys_labels_are_refused():
+    with pytest.raises(TypeError, match="cannot line up pandas and xarray"):
+        BOTH(B, B.to_series())

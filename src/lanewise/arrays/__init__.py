@@ -21,6 +21,7 @@ _KINDS = {
     "pyopencl": "on_device",
     "lanewise": "on_device",
 }
+_LABELLED = {"pandas", "polars", "xarray"}
 
 
 def apply(call: Call) -> Any:
@@ -31,6 +32,8 @@ def apply(call: Call) -> Any:
             return tensors.apply(call)
     classes = set(map(type, (*call.operands, *call.out))) - host.PLAIN
     packages = {base.__module__.partition(".")[0] for class_ in classes for base in class_.__mro__}
+    if len(labelled := packages & _LABELLED) > 1:
+        raise TypeError(f"{call.name} cannot line up {' and '.join(sorted(labelled))} objects: convert one")
     for package, module in _KINDS.items():
         if package in packages:
             return importlib.import_module(f"{__name__}.{module}").apply(call)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 import weakref
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from lanewise.lang.definition import Definition
@@ -48,6 +48,11 @@ class Call(NamedTuple):
     @property
     def name(self) -> str:
         return self.kernel.definition.name
+
+
+def returned(results: Sequence[Any]) -> Any:
+    """One result by itself, and several as a tuple."""
+    return results[0] if len(results) == 1 else tuple(results)
 
 
 def unsupported_type(name: str, type_: object) -> TypeError:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from lanewise import arrays
 from lanewise.arrays.calls import Call
 from lanewise.lang.types import Type
@@ -30,5 +32,11 @@ def results_of(call: Call, operands: Sequence[Any]) -> tuple[Any, ...]:
     return results if isinstance(results, tuple) else (results,)
 
 
-def returned(results: Sequence[Any]) -> Any:
-    return results[0] if len(results) == 1 else tuple(results)
+def column_of(name: str, operand: Any, at: int, shape: tuple[int, int]) -> Any:
+    """What a number or a NumPy array has for one column of a frame. A mask is kept."""
+    if not np.ndim(operand):
+        return operand
+    rows, columns = (table := np.atleast_2d(operand)).shape[-2:]
+    if table.ndim > 2 or rows not in (1, shape[0]) or columns not in (1, shape[1]):
+        raise ValueError(f"{name} cannot broadcast an array of shape {operand.shape} to a frame of shape {shape}")
+    return table[:, at % columns]

@@ -1,11 +1,11 @@
-"""Dask's arrays and frames, which stay lazy. Each task runs the kernel on one chunk, on one thread."""
+"""Dask's arrays, which stay lazy. Each task runs the kernel on one chunk, on one thread."""
 
 from __future__ import annotations
 
 import functools
+import importlib
 import operator
 import pickle
-import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,8 +13,8 @@ import dask.array as da
 import numpy as np
 from dask.array.utils import meta_from_array
 
-from lanewise.arrays.calls import Call, Callee, unsupported_type
-from lanewise.arrays.columns import count_results, refuse_outputs, results_of, returned
+from lanewise.arrays.calls import Call, Callee, returned, unsupported_type
+from lanewise.arrays.columns import refuse_outputs, results_of
 from lanewise.arrays.host import as_operand
 from lanewise.runtimes.cpu.threads import one_thread
 
@@ -31,11 +31,11 @@ def _pickled(kernel: Callee) -> bytes:
     return kernel.compiled["dask",]
 
 
-def _task_in_worker(pickled: bytes, *rest: Any) -> _Task:
-    return _Task(_arrived(pickled), *rest)
+def _task_in_worker(pickled: bytes, *rest: Any) -> Task:
+    return Task(_arrived(pickled), *rest)
 
 
-class _Task:
+class Task:
     """A call, but for its operands. It gives one result, or all as a tuple if `result` is None."""
 
     def __init__(self, kernel: Callee, backend: str | None, options: dict[str, Any], result: int | None) -> None:
@@ -54,7 +54,7 @@ class _Task:
         return results if self._result is None else results[self._result]
 
 
-def _empty_results(call: Call, operands: Sequence[Any]) -> tuple[Any, ...]:
+def sample_results(call: Call, operands: Sequence[Any]) -> tuple[Any, ...]:
     """They show the results' types, and a mistake raises now. The back end may be on the workers only."""
     return results_of(call._replace(backend=None), operands)
 
@@ -64,29 +64,21 @@ def _on_arrays(call: Call) -> list[da.Array]:
     operands = [da.from_array(x) if isinstance(x, np.ndarray) else x for x in operands]
     arrays = [x for x in operands if isinstance(x, da.Array)]
     axes = tuple(reversed(range(len(da.core.broadcast_shapes(*(x.shape for x in arrays))))))
-    metas = _empty_results(call, [meta_from_array(x, 1) if isinstance(x, da.Array) else x for x in operands])
+    metas = sample_results(call, [meta_from_array(x, 1) if isinstance(x, da.Array) else x for x in operands])
     metas = tuple(meta_from_array(meta, len(axes)) for meta in metas)
     indexed = [part for x in operands for part in (x, axes[len(axes) - x.ndim :] if isinstance(x, da.Array) else None)]
-    task = _Task(call.kernel, call.backend, call.options, 0 if len(metas) == 1 else None)
+    task = Task(call.kernel, call.backend, call.options, 0 if len(metas) == 1 else None)
     whole = da.blockwise(task, axes, *indexed, meta=metas[0])
     if len(metas) == 1:
         return [whole]
     return [da.blockwise(operator.getitem, axes, whole, axes, at, None, meta=meta) for at, meta in enumerate(metas)]
 
 
-def _on_frames(call: Call, frames: Any) -> list[Any]:
-    metas = _empty_results(call, [getattr(x, "_meta_nonempty", x) for x in call.operands])
-    tasks = [_Task(call.kernel, call.backend, call.options, result) for result in range(count_results(call))]
-    return [frames.map_partitions(task, *call.operands, meta=meta) for task, meta in zip(tasks, metas, strict=True)]
-
-
 def apply(call: Call) -> Any:
     refuse_outputs(call, "Dask collections")
-    frames = sys.modules.get("dask.dataframe")
-    others = [x for x in call.operands if type(x).__module__.startswith("dask") and not isinstance(x, da.Array)]
-    for operand in others:
-        if not (frames and isinstance(operand, frames.DataFrame | frames.Series)):
+    if any(type(x).__module__.startswith("dask.dataframe") for x in call.operands):
+        return importlib.import_module("lanewise.arrays.dask_frames").apply(call)  # it needs pandas
+    for operand in call.operands:
+        if type(operand).__module__.startswith("dask") and not isinstance(operand, da.Array):
             raise unsupported_type(call.name, f"Dask's {type(operand).__name__}")
-    if others and any(isinstance(x, np.ndarray | da.Array | list | tuple) and np.ndim(x) for x in call.operands):
-        raise TypeError(f"{call.name} cannot line an array up with a Dask frame's partitions: make it a column")
-    return returned(_on_frames(call, frames) if others else _on_arrays(call))
+    return returned(_on_arrays(call))

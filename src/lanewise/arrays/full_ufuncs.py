@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from typing import Any
 
 import numpy as np
@@ -42,10 +41,9 @@ def full_ufunc(definition: Definition) -> np.ufunc:
         except Exception:  # NumPy then raises its own TypeError
             return None
 
-    doc = inspect.getdoc(definition.function) or ""
     # ml_dtypes is slow to import, so the promoter brings in bfloat16 once it meets that.
     native = [_typed(loop) for type_, loop in loops.items() if type_ is not Type.BF16]
-    return make_ufunc(definition.name, doc, native, promoter, any_order=definition.picks)
+    return make_ufunc(definition.name, definition.doc or "", native, promoter, any_order=definition.picks)
 
 
 def _typed(loop: Loop) -> TypedLoop:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pyopencl.array import Array
 
-from lanewise.arrays.calls import Call
+from lanewise.arrays.calls import Call, returned
 from lanewise.arrays.device_arrays import DeviceArray, Place
 from lanewise.arrays.numpy_types import to_type
 from lanewise.arrays.resident import apply_on_device
@@ -53,8 +53,8 @@ def apply(call: Call) -> Any:
     )
     events = [event for array in arrays for event in array.events]
     with queue.turn(), queue.device.borrowing(first.queue, first.allocator, events):
-        returned = apply_on_device(unwrapped)
-    results = returned if isinstance(returned, tuple) else (returned,)
+        computed = apply_on_device(unwrapped)
+    results = computed if isinstance(computed, tuple) else (computed,)
     outs = [
         Array(first.queue, result.shape, result.dtype, allocator=first.allocator, data=result.lease.buffer)
         if out is None
@@ -64,4 +64,4 @@ def apply(call: Call) -> Any:
     for out in outs:
         for event in events:
             out.add_event(event)
-    return outs[0] if len(outs) == 1 else tuple(outs)
+    return returned(outs)

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lanewise.arrays.calls import Call, unsupported_type
-from lanewise.arrays.columns import count_results, refuse_outputs, results_of, returned
+from lanewise.arrays.calls import Call, returned, unsupported_type
+from lanewise.arrays.columns import column_of, count_results, refuse_outputs, results_of
 from lanewise.arrays.host import as_operand
 
 _NULLABLE = (pd.arrays.FloatingArray, pd.arrays.IntegerArray, pd.arrays.BooleanArray, pd.arrays.ArrowExtensionArray)
+_LABELLED = (pd.Series, pd.DataFrame)
 _COLUMNS = (pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
 
 
@@ -57,17 +59,41 @@ def _on_columns(call: Call, operands: Sequence[Any]) -> Sequence[Any]:
     return [_nullable(result, missing, in_arrow) for result in results]
 
 
-def _aligned(operands: Sequence[Any], kinds: Any) -> list[Any]:
-    """The operands of these kinds, on the union of their labels. A Series lies along a DataFrame's columns."""
-    operands = list(operands)
-    first, *others = sorted(
-        (place for place, x in enumerate(operands) if isinstance(x, kinds)), key=lambda place: -operands[place].ndim
-    )
-    for place in [*others, *others[:-1]]:  # the second round brings the earlier ones up to the whole union
-        if operands[first].ndim == 1 and operands[first].index.is_(operands[place].index):
-            continue  # columns of one frame: `align` would only copy them
-        axis = 1 if operands[first].ndim > operands[place].ndim else None
-        operands[first], operands[place] = operands[first].align(operands[place], axis=axis)
+def _joined(indexes: Sequence[pd.Index]) -> tuple[pd.Index, list[Any]]:
+    """The union of the labels, and where each index has each of them, or -1.
+
+    Equal indexes stay side by side: joined to each other, they would multiply their repeated labels.
+    """
+    models = [next(at for at, other in enumerate(indexes) if other.equals(index)) for index in indexes]
+    labels, places = indexes[0], {0: np.arange(len(indexes[0]))}
+    for model in sorted(set(models) - {0}):
+        labels, earlier, own = labels.join(indexes[model], how="outer", return_indexers=True)
+        if earlier is not None:
+            places = {at: np.append(known, -1)[earlier] for at, known in places.items()}
+        places[model] = np.arange(len(labels)) if own is None else own
+    return labels, [places[model] for model in models]
+
+
+def _aligned(call: Call) -> list[Any]:
+    """The operands, on the union of their labels. Axes count from the last, so a Series lies along the columns."""
+    operands = list(call.operands)
+    if len(operands) == 1:
+        return operands
+    for axis in (-1, -2):
+        indexes = {at: x.axes[axis] for at, x in enumerate(operands) if isinstance(x, _LABELLED) and x.ndim >= -axis}
+        if all(a.equals(b) for a, b in itertools.pairwise(indexes.values())):
+            continue
+        shapes = [np.shape(x) for x in operands if not isinstance(x, _LABELLED)]
+        if any(len(shape) >= -axis and shape[axis] > 1 for shape in shapes):
+            raise ValueError(
+                f"{call.name} has operands with different labels, so an array without any has no one order to go by: "
+                "make it a Series or a DataFrame"
+            )
+        labels, positions = _joined(list(indexes.values()))
+        for at, own in zip(indexes, positions, strict=True):
+            along = operands[at].ndim + axis
+            numbered = operands[at].set_axis(range(len(indexes[at])), axis=along)
+            operands[at] = numbered.reindex(own, axis=along).set_axis(labels, axis=along)
     return operands
 
 
@@ -76,7 +102,7 @@ def _shared_name(columns: Sequence[Any]) -> Any:
 
 
 def _on_frames(call: Call) -> Sequence[Any]:
-    operands = _aligned(call.operands, (pd.DataFrame, pd.Series))
+    operands = _aligned(call)
     frames = [x for x in operands if isinstance(x, pd.DataFrame)]
     first = frames[0]
     operands = [x if isinstance(x, pd.DataFrame) else _values(call.name, x) for x in operands]
@@ -84,22 +110,23 @@ def _on_frames(call: Call) -> Sequence[Any]:
     is_plain = all(len(kinds) == 1 and isinstance(*kinds, np.dtype) for kinds in dtypes)  # type: ignore[call-arg]
     if is_plain and not any(isinstance(x, _NULLABLE) for x in operands):
         blocks = results_of(call, [x.to_numpy() if isinstance(x, pd.DataFrame) else x for x in operands])
-        results = [pd.DataFrame(block, first.index, first.columns, copy=False) for block in blocks]
+        results = [first._constructor(block, index=first.index, columns=first.columns, copy=False) for block in blocks]
     else:
-        columns = [_on_columns(call, [_column(x, at, first.shape) for x in operands]) for at in range(first.shape[1])]
+        parts = ([_column(call.name, x, at, first.shape) for x in operands] for at in range(first.shape[1]))
+        columns = [_on_columns(call, part) for part in parts]
         results = [
-            pd.DataFrame({at: column[which] for at, column in enumerate(columns)}, first.index, copy=False)
+            first._constructor({at: column[which] for at, column in enumerate(columns)}, index=first.index, copy=False)
             for which in range(count_results(call))
         ]
     return [result.set_axis(first.columns, axis=1).__finalize__(first) for result in results]
 
 
-def _column(operand: Any, at: int, shape: tuple[int, int]) -> Any:
+def _column(name: str, operand: Any, at: int, shape: tuple[int, int]) -> Any:
     if isinstance(operand, pd.DataFrame):
         return operand.iloc[:, at]
     if isinstance(operand, _NULLABLE):
-        return operand[at : at + 1]
-    return np.broadcast_to(operand, shape)[:, at] if np.ndim(operand) else operand
+        return operand.take(column_of(name, np.arange(len(operand)), at, shape))
+    return column_of(name, operand, at, shape)
 
 
 def apply(call: Call) -> Any:
@@ -107,12 +134,12 @@ def apply(call: Call) -> Any:
     if any(isinstance(x, pd.DataFrame) for x in call.operands):
         return returned(_on_frames(call))
     if any(isinstance(x, pd.Series) for x in call.operands):
-        operands = _aligned(call.operands, pd.Series)
+        operands = _aligned(call)
         series = [x for x in operands if isinstance(x, pd.Series)]
-        index, name = series[0].index, _shared_name(series)
-        results = [pd.Series(x, index, copy=False).__finalize__(series[0]) for x in _on_columns(call, operands)]
+        first, name = series[0], _shared_name(series)
+        results = [first._constructor(x, index=first.index, copy=False) for x in _on_columns(call, operands)]
         for result in results:
-            result.name = name
+            result.__finalize__(first).name = name
         return returned(results)
     if indexes := [x for x in call.operands if isinstance(x, pd.Index)]:
         return returned([pd.Index(result, name=_shared_name(indexes)) for result in _on_columns(call, call.operands)])

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lanewise.arrays.calls import Call, unsupported_type
-from lanewise.arrays.columns import count_results, refuse_outputs, results_of, returned
+from lanewise.arrays.calls import Call, returned, unsupported_type
+from lanewise.arrays.columns import column_of, count_results, refuse_outputs, results_of
 from lanewise.arrays.host import as_operand
+from lanewise.arrays.numpy_types import PYTHON_NUMBERS, to_type
 from lanewise.runtimes.cpu.threads import one_thread
 
 
@@ -47,9 +48,9 @@ def _on_frames(call: Call, frames: Sequence[pl.DataFrame]) -> list[pl.DataFrame]
     def column(operand: Any, at: int) -> Any:
         if isinstance(operand, pl.DataFrame):
             return operand[names[at]]
-        if isinstance(operand, pl.Series) or not np.ndim(operand := as_operand(call.name, operand)):
+        if isinstance(operand, pl.Series):
             return operand
-        return np.broadcast_to(operand, shape)[:, at]
+        return column_of(call.name, as_operand(call.name, operand), at, shape)
 
     columns = {name: _on_series(call, [column(x, at) for x in call.operands]) for at, name in enumerate(names)}
     return [pl.DataFrame({name: columns[name][which] for name in names}) for which in range(count_results(call))]
@@ -57,11 +58,17 @@ def _on_frames(call: Call, frames: Sequence[pl.DataFrame]) -> list[pl.DataFrame]
 
 def _on_expressions(call: Call) -> list[pl.Expr]:
     """Polars runs these in batches, on threads of its own. Series and arrays become columns."""
-    lazy = {
-        place: x if isinstance(x, pl.Expr) else pl.lit(pl.Series(x))
-        for place, x in enumerate(call.operands)
-        if isinstance(x, pl.Expr | pl.Series) or np.ndim(as_operand(call.name, x))
-    }
+    lazy = {place: x for place, x in enumerate(call.operands) if isinstance(x, pl.Expr)}  # the first names the result
+    for place, x in enumerate(call.operands):
+        if place not in lazy:
+            values = np.asarray(_values(call.name, x))
+            # Now, since Polars puts a message of its own in place of an error from `batch`.
+            if values.ndim > 1:
+                raise ValueError(f"{call.name} cannot make a Polars column of an array of shape {values.shape}")
+            if type(x) not in PYTHON_NUMBERS:
+                to_type(call.name, values.dtype)
+            if values.ndim:
+                lazy[place] = pl.lit(pl.Series(x))
 
     def batch(which: int, series: Sequence[pl.Series]) -> pl.Series:
         given = dict(zip(lazy, series, strict=True))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lanewise.arrays.calls import Call
+from lanewise.arrays.calls import Call, returned
 from lanewise.arrays.checks import check_outputs, common_shape
 from lanewise.arrays.device_arrays import DeviceArray
 from lanewise.arrays.device_jobs import Job, find_job, is_value, store_job
@@ -44,7 +44,7 @@ def apply_on_device(call: Call) -> Any:
     ]
     if 0 not in shape and (not is_value(mask) or mask):
         _fill(call, job, _inputs(job, operands), outs, None if is_value(mask) else mask)
-    return outs[0] if len(outs) == 1 else tuple(outs)
+    return returned(outs)
 
 
 def _inputs(job: Job, operands: Sequence[Any]) -> list[Any]:
@@ -64,7 +64,7 @@ class _Plain:
     def __call__(self, operands: Sequence[Any]) -> Any:
         results = [DeviceArray.empty(self._queue, type_, self._shape) for type_ in self._job.result_types]
         self._job.run(self._queue, _inputs(self._job, operands), results)
-        return results[0] if len(results) == 1 else tuple(results)
+        return returned(results)
 
     def if_alike(self, *operands: Any) -> Any:
         return self(operands) if _likeness(operands) == self._likeness else None

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lanewise.arrays.calls import returned
+
 
 class _Ufunc(NamedTuple):
     """As much of one as a masked array's `__array_wrap__` looks at."""
@@ -34,4 +36,4 @@ def wrap(results: Sequence[Any], operands: Sequence[Any], outs: Sequence[Any], o
             return result[()] if is_scalar else result
         return wrapper.__array_wrap__(result, (_Ufunc(len(operands)), tuple(operands), place), is_scalar)
 
-    return wrapped(0) if len(outs) == 1 else tuple(map(wrapped, range(len(outs))))
+    return returned([wrapped(place) for place in range(len(outs))])

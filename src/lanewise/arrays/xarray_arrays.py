@@ -6,8 +6,8 @@ from typing import Any
 
 import xarray as xr
 
-from lanewise.arrays.calls import Call, unsupported_type
-from lanewise.arrays.columns import count_results, refuse_outputs, results_of, returned
+from lanewise.arrays.calls import Call, returned, unsupported_type
+from lanewise.arrays.columns import count_results, refuse_outputs, results_of
 
 
 def apply(call: Call) -> Any:
