@@ -16,6 +16,7 @@ from lanewise.lang.callables import described
 from lanewise.lang.definition import Definition, Rule
 from lanewise.lang.facts import Facts
 from lanewise.lang.values import Value
+from lanewise.runtimes.cpu.splitting import LARGE
 from lanewise.shortcuts import call_signature, make_call
 
 _KEYWORDS = ("backend", "where", "dtype", "casting", "order", "subok")
@@ -49,6 +50,7 @@ class Kernel:
         self.compiled: dict[Hashable, Any] = {}
         self.direct: Callable[..., Any] | None = None
         self.shortcuts: dict[Hashable, Callable[..., Any]] = {}
+        self.large = LARGE
         self.__name__ = self.__qualname__ = definition.name
         self.__module__ = getattr(definition.function, "__module__", __name__)
 

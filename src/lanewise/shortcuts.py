@@ -13,8 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from lanewise.runtimes.cpu.splitting import LARGE
-
 
 def _parameters(name: str, own: Signature, optional: Container[str], options: str) -> Signature:
     """A function's parameters, with `out` and NumPy's other keywords. `optional` ones at the end default to None."""
@@ -55,15 +53,15 @@ def call_signature(
 @functools.lru_cache(maxsize=64)
 def _templates(parameters: str, names: tuple[str, ...], may_omit_last: bool) -> tuple[FunctionType, FunctionType]:
     def key(x: str) -> str:
-        small = f"{x}.size < {LARGE}"
+        small = f"{x}.size < _lw_self.large"
         if len(names) > 1:  # a column and a row broadcast to far more than they hold
             small += f" and ({x}.ndim < 2 or 1 not in {x}.shape[1:])"
         return f"{x}.dtype if _lw_type({x}) is _lw_array and {small} else _lw_type({x})"
 
     operands = ", ".join(names)
     omitting = f"""
-        if {names[-1]} is None and out is None and (_lw_loop := _lw_self.without[{names[-1]!r}].direct) is not None:
-            if (_lw_result := _lw_loop({", ".join(names[:-1])})) is not None:
+        if {names[-1]} is None and (_lw_loop := _lw_self.without[{names[-1]!r}].direct) is not None:
+            if (_lw_result := _lw_loop({", ".join(names[:-1])}, out)) is not None:
                 return _lw_result"""
     namespace: dict[str, Any] = {"_lw_type": type, "_lw_array": np.ndarray}
     # The names are safe to paste: inspect.Parameter takes only identifiers.
@@ -71,14 +69,14 @@ def _templates(parameters: str, names: tuple[str, ...], may_omit_last: bool) -> 
 def __call__(_lw_self, {parameters}):
     if not _lw_options:{omitting * may_omit_last}
         _lw_loop = _lw_self.direct
-        if _lw_loop is not None and out is None and (_lw_result := _lw_loop({operands})) is not None:
+        if _lw_loop is not None and (_lw_result := _lw_loop({operands}, out)) is not None:
             return _lw_result
         _lw_loop = _lw_self.shortcuts.get(({", ".join(map(key, names))}))
         if _lw_loop is not None:
             if out is None:
                 if (_lw_result := _lw_loop({operands})) is not None:
                     return _lw_result
-            elif _lw_type(out) is _lw_array and out.size < {LARGE}:
+            elif _lw_type(out) is _lw_array and out.size < _lw_self.large:
                 if (_lw_result := _lw_loop({operands}, out)) is not None:
                     return _lw_result
     return _lw_self._dispatch(({operands},), out, _lw_options)

@@ -13,8 +13,6 @@ import scipy.sparse
 from distributed import Client, LocalCluster
 
 import lanewise as lw
-from lanewise.arrays import host
-from lanewise.runtimes.cpu import splitting, threads
 from tests.support import assert_same_bits
 
 BOTH = lw.kernel(lambda a, b: (lw.erf(a) * b, a > b))
@@ -58,18 +56,13 @@ def test_mistakes_raise_before_any_computing():
         lw.erf(dask.delayed(1.0))
 
 
-def test_a_task_keeps_to_its_own_thread(monkeypatch):
-    asked = []
-    monkeypatch.setattr(threads, "_cores", lambda: 8)
-    monkeypatch.setattr(threads, "_requested", 8)
-    monkeypatch.setattr(splitting, "share_out", lambda work, tasks, count: asked.append(count))
-    monkeypatch.setattr(host, "is_brief", lambda *_: False)
+def test_a_task_keeps_to_its_own_thread(shares):
     x = np.full(1 << 21, -2.5)
     lw.gamma(da.from_array(x, 1 << 20)).compute(scheduler="threads")
     pl.DataFrame({"x": x}).select(lw.gamma(pl.col("x")))
-    assert set(asked) == {1}
+    assert not shares
     lw.gamma(x)
-    assert asked[-1] > 1
+    assert shares == [8]
 
 
 def test_a_worker_compiles_a_kernel_once():
@@ -79,6 +72,11 @@ def test_a_worker_compiles_a_kernel_once():
 
 
 def test_a_cluster_with_more_data_than_memory():
+    def pools_started():
+        from lanewise.runtimes.cpu import splitting, teams
+
+        return teams._team.cache_info().currsize + splitting._executor.cache_info().currsize
+
     limit, chunk, chunks = 500 << 20, 1 << 20, 160  # 1.25 GiB of float64
     fitted, gain = lw.approximate(mpmath.ellipk, (0, 0.9), progress=False), 3.0
     formula = lw.kernel(lambda x: gain * lw.grad(fitted)(x) + lw.erf(x))
@@ -90,11 +88,10 @@ def test_a_cluster_with_more_data_than_memory():
     with cluster, Client(cluster) as client:
         client.run(lambda: __import__("lanewise").set_num_threads(8))  # Dask's own OMP_NUM_THREADS no longer holds it
         totals = dask.compute(formula(x).sum(), fitted(x).max())
-        names = client.run(lambda: [thread.name for thread in __import__("threading").enumerate()])
+        pools = client.run(pools_started)
     one = np.arange(chunk) / chunk * 0.9
     assert totals == (pytest.approx(chunks * formula(one).sum(), rel=1e-12), fitted(one).max())
-    assert len(names) == 2
-    assert [name for worker in names.values() for name in worker if name.startswith("lanewise")] == []
+    assert list(pools.values()) == [0, 0]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,7 @@
 """Calls on NumPy arrays, lists and numbers."""
 
-import itertools
 import math
 import tracemalloc
-from types import SimpleNamespace
 
 import ml_dtypes
 import numpy as np
@@ -12,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lanewise as lw
-from lanewise.runtimes.cpu import splitting
 from lanewise.runtimes.cpu.splitting import LARGE
 from tests.support import assert_same_bits
 
@@ -237,20 +234,9 @@ def test_subclasses_come_back_as_from_numpy(size, tmp_path):
     assert_same_bits(mapped, lw.erf(x))
 
 
-def test_a_large_memory_map_is_cut_into_pieces(tmp_path, monkeypatch):
-    """Threads share those, and Ctrl-C comes between them."""
-    pieces = []
-    monkeypatch.setattr(splitting, "share_out", lambda _, tasks, __: pieces.extend(tasks))
-    lw.kernel(lambda x: x)(np.memmap(tmp_path / "x", np.float32, "w+", shape=LARGE))
-    assert pieces
-
-
-def test_a_call_that_was_brief_is_not_cut_again(monkeypatch):
-    kernel, x = lw.kernel(lambda x: -x), sample(LARGE)
-    monkeypatch.setattr(splitting, "time", SimpleNamespace(perf_counter=itertools.count(step=1e-6).__next__))
-    kernel(x)
-    monkeypatch.setattr(splitting, "share_out", None)
-    assert_same_bits(kernel(x), -x)
+def test_a_large_memory_map_is_shared_among_threads(tmp_path, shares):
+    lw.gamma(np.memmap(tmp_path / "x", np.float64, "w+", shape=LARGE))
+    assert shares == [8]
 
 
 def test_where_with_a_cast_reads_no_uninitialised_memory():

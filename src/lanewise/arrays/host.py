@@ -13,9 +13,9 @@ from lanewise.arrays.subclasses import overrides_ufuncs, wrap
 from lanewise.compiler.signatures import Signature, specialise
 from lanewise.runtimes.cpu.direct_calls import with_direct_call
 from lanewise.runtimes.cpu.loops import Loop
-from lanewise.runtimes.cpu.splitting import LARGE, call_in_pieces, is_brief
-from lanewise.runtimes.cpu.threads import get_num_threads
+from lanewise.runtimes.cpu.splitting import call_in_pieces, large_from
 from lanewise.runtimes.cpu.ufuncs import DTypes, first_loop, make_ufunc
+from lanewise.runtimes.cpu.walks import OWN_POOL, Pool
 
 PLAIN = frozenset({np.ndarray, type(None), *PYTHON_NUMBERS})
 # A copy of such an array could be huge, or lose its device, its units or its missing values.
@@ -39,14 +39,14 @@ def run(
     operands: Sequence[Any],
     out: tuple[Any, ...],
     options: dict[str, Any],
-    threads: Callable[[], int] = get_num_threads,
+    pool: Pool = OWN_POOL,
 ) -> Any:
     """Calls a `single_loop`, in pieces if the arrays are large."""
     arrays = [x for x in (*operands, *out, options.get("where")) if isinstance(x, np.ndarray)]
     outs = out or (None,) * ufunc.nout
     size = _broadcast_size(arrays) if arrays else 1
-    if size >= LARGE and not is_brief(ufunc, size, threads()) and _can_split(ufunc, arrays, outs):
-        results = call_in_pieces(ufunc, operands, outs, dtypes[ufunc.nin :], options, threads())
+    if size >= large_from(first_loop(ufunc)) and _can_split(ufunc, arrays, outs):
+        results = call_in_pieces(ufunc, dtypes, operands, outs, options, pool)
         return wrap(results, operands, outs, options)
     return ufunc(*operands, out=out if out[1:] else out[0], **options) if out else ufunc(*operands, **options)
 
@@ -115,6 +115,7 @@ def apply(call: Call) -> Any:
     key = tuple(map(_shortcut_key, call.operands))
     if not call.options and not any(part is None for part in key):
         call.kernel.shortcuts[key if len(key) > 1 else key[0]] = _shortcut(ufunc, dtypes, operands)
+        call.kernel.large = min(call.kernel.large, large_from(first_loop(ufunc)))
         call.kernel.direct = with_direct_call(call.kernel.direct, operands, dtypes, first_loop(ufunc))
     for place, x in enumerate(operands):
         if type(x) in PYTHON_NUMBERS:

@@ -6,6 +6,7 @@ import dataclasses
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from lanewise.lang.builder import size_of
 from lanewise.lang.ir import Program, split_rarely
 
 
@@ -56,3 +57,9 @@ def schedule(program: Program) -> tuple[Step, ...]:
         return tuple(steps)
 
     return block(program.results)
+
+
+def usual_operations(program: Program) -> int:
+    """How many run when no rare case comes up."""
+    ops = [program.ops[step.place] for step in schedule(program)]
+    return sum(size_of(op.attribute).inlined if op.kind == "call" else op.kind != "constant" for op in ops)

@@ -1,4 +1,4 @@
-"""Broadcasts strided operands against each other and merges their axes, for the device back ends."""
+"""Broadcasts strided operands against each other and merges their axes."""
 
 from __future__ import annotations
 

@@ -1,7 +1,9 @@
 import itertools
 import math
+import re
 import threading
 import weakref
+from pathlib import Path
 
 import ml_dtypes
 import numpy as np
@@ -12,6 +14,7 @@ from torch.testing._internal.two_tensor import TwoTensor
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import lanewise as lw
+from lanewise.arrays.tensors import launchers
 from lanewise.names import built_in_names
 from lanewise.runtimes.cpu import splitting
 from tests.arrays.tensors.devices import DEVICES, FLOATS, assert_identical, sample
@@ -283,19 +286,38 @@ def test_flush_to_zero_changes_nothing():
     assert [result.item() for result in results] == [3 * 2.0**-141] * 2
 
 
-def test_large_tensors_keep_to_pytorchs_threads_and_stay_resizable(monkeypatch):
-    asked, share_out, before = [], splitting.share_out, torch.get_num_threads()
-    monkeypatch.setattr(splitting, "share_out", lambda *args: asked.append(args[-1]) or share_out(*args))
-    x = sample(1 << 22)
-    torch.set_num_threads(1)
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("columns", [np.s_[:], np.s_[:500], np.s_[::2], np.s_[:5]], ids=str)
+def test_large_tensors_keep_to_pytorchs_threads_and_stay_resizable(monkeypatch, shares, threads, columns):
+    kernel, x = lw.kernel(lambda x, bias, gain: lw.erf(x + bias) * gain), sample(4099, 1031)[:, columns]
+    parts, run, before = [], launchers._torch_parallel_for, torch.get_num_threads()
+
+    def counted(begin, end, share, *rest):
+        parts.append(math.ceil((end - begin) / share))
+        run(begin, end, share, *rest)
+
+    monkeypatch.setattr(launchers, "_torch_parallel_for", counted)
+    torch.set_num_threads(threads)
     try:
-        result = lw.kernel(lambda x: lw.erf(x))(x)
+        results = [kernel(x, bias, 0.3) for bias in (x[0], x[0], x[0].expand_as(x).contiguous())]
     finally:
         torch.set_num_threads(before)
-    assert asked == [1]
-    assert_identical(result[-999:], lw.erf(x[-999:]))
+    assert not shares
+    assert set(parts) == ({threads} - {1} if x.shape[1] > 5 else set())
     assert x.untyped_storage().resizable()
-    assert result.untyped_storage().resizable()
+    for result in results:
+        assert result.untyped_storage().resizable()
+        assert_identical(result, torch.from_numpy(kernel.ufunc(x.clone().numpy(), x[0].clone().numpy(), 0.3)))
+
+
+@pytest.mark.skipif(not Path("/sys/kernel/mm/transparent_hugepage").exists(), reason="no huge pages on this system")
+def test_a_large_result_asks_for_huge_pages():
+    kernel, x = lw.kernel(lambda x: -x), torch.ones(10**7)
+    for result in [kernel(x), kernel(x)]:  # the long way, then the short one
+        middle, maps = result[len(x) // 2].data_ptr(), Path("/proc/self/smaps").read_text()
+        areas = re.findall(r"^(\w+)-(\w+) .*?^VmFlags:(.*?)$", maps, re.DOTALL | re.MULTILINE)
+        (flags,) = [flags for start, end, flags in areas if int(start, 16) <= middle < int(end, 16)]
+        assert "hg" in flags.split()
 
 
 @on_each_device

@@ -8,6 +8,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.checkpoint import checkpoint
 
 import lanewise as lw
+import lanewise.arrays.tensors  # registers the operator
 from lanewise.lang import bits, from_bits
 from tests.arrays.tensors.devices import DEVICES, FLOATS, assert_identical, sample
 

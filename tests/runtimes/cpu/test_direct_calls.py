@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import lanewise as lw
+from lanewise.runtimes.cpu.walks import OWN_POOL
 from tests.support import assert_same_bits
 
 GRID = np.arange(1.0, 13).reshape(3, 4)
@@ -31,8 +32,29 @@ def test_it_serves_what_it_has_met_and_nothing_else():
     kernel = lw.kernel(lambda x, shift=0.1: x + shift)
     kernel(np.float32([1]))
     long = np.ones((100, 50), np.float32)
-    assert_same_bits(kernel.direct(long, 0.2), long + np.float32(0.2))
-    assert kernel.direct(long[:, :3], 0.2) is kernel.direct(GRID, 0.2) is kernel.direct(long, 1) is None
+    assert_same_bits(kernel.direct(long, 0.2, None), long + np.float32(0.2))
+    for operands in (long[:, :3], 0.2), (GRID, 0.2), (long, 1):
+        assert kernel.direct(*operands, None) is None
+
+
+def test_out_is_served_only_where_a_loop_may_write_to_it_as_it_is():
+    kernel, memory = lw.kernel(lambda x: x + 1), np.arange(400.0)
+    x, locked = memory[100:200], np.broadcast_to(np.zeros(100), 100)
+    kernel(x), kernel(0.5)
+    for out in memory[:100], memory[200:300], x:
+        wanted = x + 1
+        assert kernel.direct(x, out) is out
+        assert_same_bits(out, wanted)
+    others = [memory[1:101], memory[199:299], memory[200::2], np.zeros(99), np.zeros((1, 100)), np.zeros(100, "f")]
+    for out in [*others, locked, np.ma.zeros(100), (memory[:100],), np.array(0.0), np.float64(0)]:
+        assert kernel.direct(x, out) is None
+        assert kernel.direct(0.5, out) is None
+
+
+def test_out_on_an_operand_of_another_width_is_left_to_numpy():
+    x = np.full(1000, np.nan)
+    lw.isnan(x)
+    assert lw.isnan.direct(x, x.view(bool)[:1000]) is None
 
 
 def test_truths_and_several_results():
@@ -44,9 +66,10 @@ def test_truths_and_several_results():
 
 
 def test_no_reference_is_leaked_or_lost():
-    watched = GRID, GRID.dtype, np.float64
+    long = np.ones(1 << 16)
+    watched = GRID, GRID.dtype, np.float64, long, OWN_POOL
     lw.erf(GRID), lw.erf(0.5)
     before = list(map(sys.getrefcount, watched))
     for _ in range(1000):
-        lw.erf(GRID), lw.erf(0.5), lw.erf(GRID.T)
+        lw.erf(GRID), lw.erf(0.5), lw.erf(GRID.T), lw.erf(long, out=long)
     assert list(map(sys.getrefcount, watched)) == before

@@ -1,30 +1,28 @@
 import gc
+import itertools
 import os
 import signal
+import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import lanewise as lw
-from lanewise.runtimes.cpu import threads
+from lanewise.runtimes.cpu import splitting, teams, threads
 from tests.support import assert_same_bits, run_python
 
-
-@pytest.fixture(autouse=True)
-def eight_cores(monkeypatch):
-    monkeypatch.setattr(threads, "_cores", lambda: 8)
-    monkeypatch.setattr(threads, "_requested", None)
-    for variable in "LANEWISE_NUM_THREADS", "OMP_NUM_THREADS":
-        monkeypatch.delenv(variable, raising=False)
+pytestmark = pytest.mark.usefixtures("shares")
 
 
 def test_each_setting_overrides_the_one_before(monkeypatch):
     assert lw.get_num_threads() == 8
-    monkeypatch.setenv("OMP_NUM_THREADS", "4,2")
-    assert lw.get_num_threads() == 4
-    monkeypatch.setenv("LANEWISE_NUM_THREADS", " 3 ")
-    assert lw.get_num_threads() == 3
+    for variable, text, count in ("OMP_NUM_THREADS", "4,2", 4), ("LANEWISE_NUM_THREADS", " 3 ", 3):
+        monkeypatch.setenv(variable, text)
+        threads.MOST_THREADS.value = 0
+        assert lw.get_num_threads() == count
     lw.set_num_threads(100)
     assert lw.get_num_threads() == 8
 
@@ -37,24 +35,86 @@ def test_bad_counts_are_refused(monkeypatch):
         lw.get_num_threads()
 
 
-def test_the_number_of_threads_changes_no_bit():
-    x = np.random.default_rng(0).normal(size=(1201, 2003))
-    results = []
-    for count in 1, 3, 8:
-        lw.set_num_threads(count)
-        results.append(lw.erf(x))
-        assert_same_bits(results[-1], lw.erf.ufunc(x))
+LAYOUTS = {
+    "contiguous": lambda x: (x, x + 1),
+    "a number": lambda x: (x, 0.5),
+    "a row": lambda x: (x, x[0, 0]),
+    "a column": lambda x: (x[::-1, :, :0:-1], x[:, :1, :1]),
+    "transposed": lambda x: (x.T, x.T[::-1]),
+    "crossed": lambda x: (x[:, :, :130], x[:, :, :130].swapaxes(1, 2)[:, :, :1].swapaxes(1, 2)),
+    "short rows": lambda x: (x[..., :120], x[0, 0, :120]),
+    "big-endian": lambda x: (x.astype(">f8"), x),
+}
 
 
-@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="no affinity on this system")
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("count", [1, 3, 8])
+def test_the_number_of_threads_changes_no_bit(layout, count, shares):
+    operands = LAYOUTS[layout](np.random.default_rng(0).normal(size=(263, 17, 251)))
+    lw.set_num_threads(count)
+    for _ in range(2):  # the second call may be direct
+        assert_same_bits(lw.geglu(*operands), lw.geglu.ufunc(*operands))
+    assert (max(shares, default=1) > 1) == (count > 1)
+    assert max(shares, default=1) <= count
+
+
+def test_every_element_is_computed_once():
+    """In place, where twice would show."""
+    kernel, memory, generator = lw.kernel(lambda x: x + 1), np.zeros(1 << 21, np.float32), np.random.default_rng(0)
+    steps = np.zeros(len(memory) + 1)
+    for _ in range(1000):
+        lw.set_num_threads(generator.integers(1, 9))
+        start, end = sorted(generator.integers(0, len(memory), 2))
+        kernel(memory[start:end], out=memory[start:end])
+        steps[start] += 1
+        steps[end] -= 1
+    assert np.array_equal(memory, steps.cumsum()[:-1])
+
+
+def test_callers_that_find_the_team_busy_work_alone():
+    x = np.linspace(0.1, 9, 1 << 19)
+    wanted = lw.gamma.ufunc(x)
+    with ThreadPoolExecutor(6) as callers:
+        assert all(callers.map(lambda _: np.array_equal(lw.gamma(x), wanted), range(100)))
+
+
+def test_only_a_run_of_brief_calls_wakes_the_team(monkeypatch, shares):
+    x, clock = np.ones(1 << 16), itertools.count(step=1.0)
+    monkeypatch.setattr(teams, "_streak", teams._Streak())
+    monkeypatch.setattr(teams, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    for _ in range(20):
+        lw.exp(x)
+    assert not shares
+    clock = itertools.count(100, 1e-5)
+    for _ in range(20):
+        lw.exp(x)
+    assert len(shares) > 10
+
+
+def test_an_idle_team_sleeps_and_lets_the_process_end():
+    program = """
+        import time, numpy as np, lanewise as lw
+        x = np.ones(1 << 22)
+        lw.gamma(x)
+        time.sleep(0.3)
+        start = time.process_time()
+        time.sleep(0.3)
+        print(time.process_time() - start < 0.1)
+        lw.gamma(x)
+    """
+    assert run_python(program) == "True"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_threads_stay_within_the_affinity():
     program = """
-        import os, threading, numpy as np, lanewise as lw
+        import os, numpy as np, lanewise as lw
+        before = len(os.listdir("/proc/self/task"))
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
         lw.erf(np.ones(1 << 23))
-        print(threading.active_count())
+        print(len(os.listdir("/proc/self/task")) - before)
     """
-    assert run_python(program) == "1"
+    assert run_python(program) == "0"
 
 
 def test_first_calls_from_many_threads_at_once():
@@ -102,6 +162,22 @@ def test_ctrl_c_stops_a_long_call():
     assert (lw.log(np.ones(1 << 22)) == 0).all()
 
 
+def test_ctrl_c_stops_a_direct_call(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    x = np.ones(1 << 20)
+    lw.gamma(x)
+    before = sys.getrefcount(x)
+    with monkeypatch.context() as patch:
+        patch.setattr(teams, "_team", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            lw.gamma.direct(x, x)
+    gc.collect()
+    assert sys.getrefcount(x) == before
+    assert (lw.gamma(x) == 1).all()
+
+
 def test_an_error_in_one_thread_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
-        threads.share_out(lambda task: 1 / (task - 5), range(100), 4)
+        splitting.share_out(lambda task: 1 / (task - 5), range(100), 4)

@@ -11,6 +11,7 @@ from torch.autograd import forward_ad
 
 from lanewise.arrays.tensors.launchers import Launcher, launcher
 from lanewise.arrays.tensors.layouts import common_device, is_expanded, new_results
+from lanewise.arrays.tensors.pages import HUGE_FROM, prefer_huge_pages
 from lanewise.arrays.tensors.tasks import Task
 
 PLAIN_CLASSES = (Tensor, torch.nn.Parameter)
@@ -67,6 +68,8 @@ def compute(task: Task, operands: Sequence[Any], out: Sequence[Tensor] = ()) -> 
     results = out or new_results(tensors, run.result_dtypes, device)
     if results[0].numel() and not all(x.data_ptr() for x in (*tensors, *results[1:])):
         raise RuntimeError(f"{task.root.definition.name} was given a tensor whose storage has been freed")
+    if not out and device.type == "cpu" and results[0].numel() >= HUGE_FROM:
+        prefer_huge_pages(*results)
     launch(run, operands, tensors, results, may_have_gaps=bool(out) and not out[0].is_contiguous())
     return results
 
@@ -79,9 +82,9 @@ def launch(
     may_have_gaps: bool = False,
 ) -> None:
     """`tensors` are those among the operands."""
-    if count := results[0].numel():
+    if results[0].numel():
         shape, strides = results[0].shape, results[0].stride()
-        dense = count < run.flat_below and not may_have_gaps
+        dense = not may_have_gaps
         for x in (*tensors, *results[1:]):
             dense = dense and x.shape == shape and x.stride() == strides
         (run.dense if dense else run.strided)(operands, results)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import functools
 import struct
 import sys
@@ -20,12 +21,19 @@ from lanewise.arrays.tensors.tasks import Task
 from lanewise.compiler.signatures import specialise
 from lanewise.lang.types import Type
 from lanewise.runtimes import load
+from lanewise.runtimes.cpu.c_api import python_api
 from lanewise.runtimes.cpu.loops import Loop
 from lanewise.runtimes.cpu.pointers import on_addresses
-from lanewise.runtimes.cpu.splitting import LARGE
 from lanewise.runtimes.cpu.threads import get_num_threads
 from lanewise.runtimes.cpu.ufuncs import make_ufunc
+from lanewise.runtimes.cpu.walks import Pool, Route, route
+from lanewise.runtimes.layouts import Strided, merge_axes
 
+_MOST_ROUTES = 64
+_address = python_api("PyBytes_AsString", ctypes.c_void_p, ctypes.py_object)
+_torch_parallel_for = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_int64] * 4, ctypes.c_void_p)(
+    ("torch_parallel_for", ctypes.CDLL("torch_cpu" if sys.platform == "win32" else torch._C.__file__))
+)
 _FLOAT32, _FLOAT64 = struct.Struct("f"), struct.Struct("d")
 
 
@@ -56,14 +64,22 @@ def _are_numbers(operands: Sequence[Any]) -> tuple[bool, ...]:
     return tuple(not isinstance(x, Tensor) for x in operands)
 
 
-def _threads() -> int:
-    return min(torch.get_num_threads(), get_num_threads())
+def _parallel_for(begin: int, end: int, threads: int, _: int, task: int, context: bytes) -> None:
+    """PyTorch's threads spin between its operators, so they are the quickest to start, and others would fight them."""
+    _torch_parallel_for(begin, end, -((begin - end) // threads), task, context)
+
+
+_POOL = Pool(lambda _: min(torch.get_num_threads(), get_num_threads()), _parallel_for)
+
+
+def _route(loop: Loop, shape: Sequence[int], *views: tuple[Sequence[int], Sequence[int]]) -> Route | None:
+    """Each view is a shape, and strides in elements."""
+    typed = zip(views, loop.types, strict=True)
+    return route(loop, merge_axes(shape, [Strided(own, [s * t.size for s in steps]) for (own, steps), t in typed]))
 
 
 class CpuLauncher:
     """`flat(count, *arguments)` takes addresses, and numbers that `packers` have made into bytes."""
-
-    flat_below = LARGE
 
     def __init__(self, task: Task, operands: Sequence[Any]) -> None:
         kernel, signature, self.result_dtypes = task.kernel, task.signature(operands), task.result_dtypes()
@@ -71,7 +87,8 @@ class CpuLauncher:
         dtypes = self._dtypes = [_storage(type_) for type_ in loop.types]
         self._ufunc = make_ufunc(kernel.definition.name, "", [(dtypes, loop)])
         self.packers = [_packer(type_) for type_ in signature.operands]
-        self.flat = on_addresses(loop, _are_numbers(operands))
+        self.flat = on_addresses(loop, _are_numbers(operands), _POOL)
+        self._route = functools.lru_cache(_MOST_ROUTES)(functools.partial(_route, loop))
 
     def dense(self, operands: Sequence[Any], results: Sequence[Tensor]) -> None:
         given = zip(operands, self.packers, strict=True)
@@ -79,17 +96,21 @@ class CpuLauncher:
         self.flat(results[0].numel(), *arguments, *map(Tensor.data_ptr, results))
 
     def strided(self, operands: Sequence[Any], results: Sequence[Tensor]) -> None:
+        numbers = zip(operands, self.packers, strict=True)
+        given = [*(x if isinstance(x, Tensor) else pack(x) for x, pack in numbers), *results]
+        views = [(x.shape, x.stride()) if isinstance(x, Tensor) else ((), ()) for x in given]
+        if way := self._route(results[0].shape, *views):
+            _POOL(way.through([x.data_ptr() if isinstance(x, Tensor) else _address(x) for x in given]))
+            return
         arrays = [
-            _as_array(x, dtype) if isinstance(x, Tensor) else np.frombuffer(self.packers[place](x), dtype)[0]
-            for place, (x, dtype) in enumerate(zip((*operands, *results), self._dtypes, strict=True))
+            _as_array(x, dtype) if isinstance(x, Tensor) else np.frombuffer(x, dtype)[0]
+            for x, dtype in zip(given, self._dtypes, strict=True)
         ]
-        host.run(self._ufunc, self._dtypes, arrays[: len(operands)], tuple(arrays[len(operands) :]), {}, _threads)
+        host.run(self._ufunc, self._dtypes, arrays[: len(operands)], tuple(arrays[len(operands) :]), {}, _POOL)
 
 
 class CudaLauncher:
     """`flat(stream(), count, *arguments)` takes addresses and numbers."""
-
-    flat_below = sys.maxsize
 
     def __init__(self, task: Task, operands: Sequence[Any], index: int) -> None:
         self.result_dtypes = task.result_dtypes()

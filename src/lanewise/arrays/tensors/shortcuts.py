@@ -20,6 +20,7 @@ from torch.autograd import forward_ad
 
 from lanewise.arrays.tensors.computing import can_bypass_dispatcher, compute, is_differentiated, launch, tensors_among
 from lanewise.arrays.tensors.launchers import launcher
+from lanewise.arrays.tensors.pages import HUGE_FROM, prefer_huge_pages
 from lanewise.arrays.tensors.tasks import Task
 
 _MOST_LAYOUTS = 256
@@ -39,6 +40,7 @@ _NAMES = {
     "is_grad_enabled": torch.is_grad_enabled,
     "contiguous": _contiguous,
     "launch": launch,
+    "prefer_huge_pages": prefer_huge_pages,
     "new_on_cpu": _GUARDS._empty_strided_cpu,
     "new_on_cuda": _GUARDS._empty_strided_cuda,
     "torch": torch,
@@ -82,17 +84,19 @@ def factory(plans, layouts, latest):
             if plan is None or not plan[0]({", ".join(tensors)}):
                 return None
             latest = plan
-        _, requires_grad, run, flat, dtypes, limit, index = plan
+        _, requires_grad, run, flat, dtypes, index = plan
         sizes, strides, count = layout or contiguous(shape)
         if requires_grad and is_grad_enabled():
             return None
         if index is None:
             {allocations("cpu")}
+            if count >= {HUGE_FROM}:
+                prefer_huge_pages({", ".join(outputs)})
         elif index == torch._C._cuda_getDevice():
             {allocations("cuda")}
         else:
             return None
-        if layout or count >= limit:
+        if layout:
             launch(run, ({", ".join(operands)},), ({", ".join(tensors)},), ({", ".join(outputs)},))
         elif index is None:
             flat({arguments("run.packers[{place}]({x})")})
@@ -123,7 +127,7 @@ def _extend(task: Task, operands: Sequence[Any], result: Tensor, home: dict[Hash
     any_sizes = [[None] * x.ndim for x in tensors]
     guard = _GUARDS.TensorGuards(*tensors, dynamic_dims_sizes=any_sizes, dynamic_dims_strides=any_sizes)
     requires_grad = any(x.requires_grad for x in tensors)
-    plan = guard.check, requires_grad, run, run.flat, run.result_dtypes, run.flat_below, first.device.index
+    plan = guard.check, requires_grad, run, run.flat, run.result_dtypes, first.device.index
     plans[tuple(part for x in tensors for part in (x.dtype, x.device, x.ndim, x.requires_grad))] = plan
     home[key] = _factory(tuple(isinstance(x, Tensor) for x in operands), len(run.result_dtypes))(plans, layouts, plan)
 

@@ -14,7 +14,6 @@ from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
 
 NULL = Operand("ptr", "null")
 _FASTCALL = 0x80
-_UNLOCK_FROM = 2048  # elements; a shorter loop is over before another thread could use the interpreter
 
 
 def python_api(name: str, *signature: Any) -> Any:
@@ -25,21 +24,12 @@ def python_api(name: str, *signature: Any) -> Any:
 _capsule_pointer = python_api("PyCapsule_GetPointer", POINTER(c_void_p), py_object, c_char_p)
 UFUNC_API = _capsule_pointer(_multiarray_umath._UFUNC_API, None)
 ARRAY_API = _capsule_pointer(_multiarray_umath._ARRAY_API, None)
+keep_for_ever = python_api("Py_IncRef", None, py_object)
 _new_function = python_api("PyCFunction_NewEx", py_object, c_void_p, py_object, c_void_p)
 
 
 def call_python(f: Function, type_: str, name: str, *args: Operand) -> Operand:
     return f.call_address(type_, i64(ctypes.cast(python_api(name, None), c_void_p).value or 0), *args)
-
-
-def call_loop(f: Function, loop: Operand, pointers: Operand, length: Operand, strides: Operand) -> None:
-    """`loop` points to a loop's function and data. The others are its arguments."""
-    is_long = f.compare("sge", f.load("i64", length), _UNLOCK_FROM)
-    with f.when(is_long, NULL) as thread:
-        thread[0] = call_python(f, "ptr", "PyEval_SaveThread")
-    f.call_address("void", f.load("i64", loop), pointers, length, strides, f.load("ptr", loop, 1))
-    with f.when(is_long):
-        call_python(f, "void", "PyEval_RestoreThread", thread[0])
 
 
 class _MethodDef(ctypes.Structure):

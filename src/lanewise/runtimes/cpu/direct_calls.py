@@ -3,6 +3,7 @@
 Choosing a loop in Python, and then NumPy's ufunc machinery, take three times as long as all the rest of
 a call on one element. So one generated function, shared by all kernels, looks the operands up in a
 kernel's rows, makes the result and runs the loop. It returns None for anything else.
+Its last argument is `out`, or None.
 """
 
 from __future__ import annotations
@@ -16,14 +17,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lanewise.runtimes.cpu.c_api import ARRAY_API, NULL, Method, bound_data, call_loop, call_python
+from lanewise.runtimes.cpu.c_api import ARRAY_API, NULL, Method, bound_data, call_python
 from lanewise.runtimes.cpu.loops import Loop
-from lanewise.runtimes.cpu.splitting import LARGE
+from lanewise.runtimes.cpu.walks import CALLEE_BYTES, OWN_POOL, flat_callee, print_flat_call
 from lanewise.targets.llvm.assembly import Function, Operand, i64
 from lanewise.targets.llvm.driver import MOST_OPERANDS
 
 _NEW_FROM_DESCR = 94
-_C_CONTIGUOUS = 1
+_C_CONTIGUOUS, _WRITEABLE, _WARNS_ON_WRITE = 1, 1 << 10, -1 << 31
 _SERVED = {np.ndarray, float, np.float16, np.float32, np.float64}
 _MOST_ROWS = 8  # they are tried in turn
 _HEADER = object.__basicsize__  # it ends with the class, and a number's value follows it
@@ -41,7 +42,7 @@ class _ArrayFields(ctypes.Structure):
 
 
 class _Entry(NamedTuple):
-    """A row has one for each operand and one for the result, then the loop's function and data."""
+    """A row has one for each operand and one for the result, then a `flat_callee`."""
 
     class_: Any
     dtype: Any  # 0 for a number
@@ -55,7 +56,10 @@ _ENTRY_BYTES = 8 * len(_Entry._fields)
 class _Printer:
     def __init__(self, f: Function) -> None:
         self.f = f
-        _, self.args, self.arity = f.parameters
+        _, self.args, self.arrays = f.parameters
+        self.arity, self.none = f.binary("sub", self.arrays, 1), f.cast("inttoptr", i64(id(None)), "ptr")
+        self.out = f.load("ptr", self.args, self.arity)
+        self.has_out = f.compare("ne", self.out, self.none)
         self.pointers, self.strides, self.narrowed = (f.stack(8 * MOST_OPERANDS) for _ in range(3))
         self.length, self.model, self.fits = (f.stack(8) for _ in range(3))  # the model is any array operand
 
@@ -75,15 +79,14 @@ class _Printer:
         f = self.f
         data = bound_data(f)
         rows, size = call_python(f, "ptr", "PyBytes_AsString", data), call_python(f, "i64", "PyBytes_Size", data)
-        row_bytes = f.binary("add", f.binary("mul", self.arity, _ENTRY_BYTES), _ENTRY_BYTES + 16)
-        none = f.cast("inttoptr", i64(id(None)), "ptr")
-        with f.loop(size, i64(0), none) as state:
+        row_bytes = f.binary("add", f.binary("mul", self.arrays, _ENTRY_BYTES), CALLEE_BYTES)
+        with f.loop(size, i64(0), self.none) as state:
             row = f.offset(rows, state[0])
             with f.when(self._matches(row), f.binary("add", state[0], row_bytes), state[1]) as found:
                 found[:] = size, self._compute(row)
             result, state[:] = state[1], found
-        with f.when(f.compare("eq", result, none)):
-            call_python(f, "void", "Py_IncRef", none)
+        with f.when(f.compare("eq", result, self.none)):
+            call_python(f, "void", "Py_IncRef", self.none)
         return result
 
     def _matches(self, row: Operand) -> Operand:
@@ -91,7 +94,7 @@ class _Printer:
         f.store(Operand("i1", "true"), self.fits)
         f.store(NULL, self.model)
         f.store(i64(1), self.length)
-        with f.count(i64(0), self.arity) as place:
+        with f.count(i64(0), f.select(self.has_out, self.arrays, self.arity)) as place:
             entry, operand = self._entry(row, place), f.load("ptr", self.args, place)
             with f.when(self._require(f.compare("eq", f.load("i64", f.offset(operand, _HEADER - 8)), entry.class_))):
                 f.store(entry.stride, self.strides, place)
@@ -102,7 +105,25 @@ class _Printer:
                 with f.when(f.compare("ne", entry.dtype, 0)):
                     f.store(self._field(operand, "data"), self.pointers, place)
                     self._check_array(operand, entry)
-        return self._require(f.compare("slt", f.load("i64", self.length), LARGE))
+        with f.when(f.binary("and", self.has_out, f.load("i1", self.fits))):
+            self._check_out(self._entry(row, self.arity))
+        return f.load("i1", self.fits)
+
+    def _check_out(self, entry: _Entry) -> None:
+        """It must be writeable, and either the very memory of an operand or apart from it."""
+        f = self.f
+        with f.when(self._require(f.compare("ne", entry.dtype, 0))):
+            flags = f.binary("and", self._field(self.out, "flags", "i32"), _WRITEABLE | _WARNS_ON_WRITE)
+            self._require(f.compare("eq", flags, _WRITEABLE))
+        target, length = f.load("i64", self.pointers, self.arity), f.load("i64", self.length)
+        with f.count(i64(0), self.arity) as place:
+            source, stride = f.load("i64", self.pointers, place), f.load("i64", self.strides, place)
+            is_before, is_after = (
+                f.compare("ule", f.binary("add", first, f.binary("mul", length, step)), second)
+                for first, step, second in ((source, stride, target), (target, entry.stride, source))
+            )
+            is_same = f.binary("and", f.compare("eq", source, target), f.compare("eq", stride, entry.stride))
+            self._require(f.binary("or", is_same, f.binary("or", is_before, is_after)))
 
     def _check_array(self, array: Operand, entry: _Entry) -> None:
         f = self.f
@@ -123,21 +144,26 @@ class _Printer:
     def _compute(self, row: Operand) -> Operand:
         f, entry = self.f, self._entry(row, self.arity)
         model, is_array = f.load("ptr", self.model), f.compare("ne", entry.dtype, 0)
-        with f.when(is_array, NULL) as array:
+        with f.when(self.has_out):
+            call_python(f, "void", "Py_IncRef", self.out)
+        with f.when(f.binary("xor", is_array, self.has_out), self.out) as array:
             call_python(f, "void", "Py_IncRef", entry.dtype)
             shape = self._field(model, "ndim", "i32"), self._field(model, "shape")
             rest = NULL, NULL, Operand("i32", "0"), NULL
             array[0] = f.call_address("ptr", i64(ARRAY_API[_NEW_FROM_DESCR]), entry.class_, entry.dtype, *shape, *rest)
         with f.when(f.binary("xor", is_array, 1), *array) as made:
             made[0] = call_python(f, "ptr", "PyType_GenericAlloc", entry.class_, i64(0))
-        with f.when(f.compare("ne", made[0], NULL)):
+        with f.when(f.compare("ne", made[0], NULL), NULL) as result:
             with f.when(is_array, f.offset(made[0], _HEADER)) as data:
                 data[0] = self._field(made[0], "data", "ptr")
             f.store(data[0], self.pointers, self.arity)
             f.store(entry.stride, self.strides, self.arity)
-            loop = f.offset(row, f.binary("mul", f.binary("add", self.arity, 1), _ENTRY_BYTES))
-            call_loop(f, loop, self.pointers, self.length, self.strides)
-        return made[0]
+            callee = f.offset(row, f.binary("mul", self.arrays, _ENTRY_BYTES))
+            is_done = print_flat_call(f, callee, self.arrays, self.pointers, self.strides, self.length)
+            with f.when(f.binary("xor", is_done, 1), unlikely=True):
+                call_python(f, "void", "Py_DecRef", made[0])
+            result[0] = f.select(is_done, made[0], NULL)
+        return result[0]
 
 
 @functools.cache
@@ -160,7 +186,7 @@ def with_direct_call(known: Any, operands: Sequence[Any], dtypes: Sequence[Any],
     are_lasting = {*classes} <= _SERVED and all(dtype.isbuiltin == 1 for dtype in dtypes)
     if not (has_one_result and needs_no_cast and are_lasting):
         return known
-    row = b"".join(map(_row_entry, classes, dtypes)) + struct.pack("2q", loop.function, loop.data)
+    row = b"".join(map(_row_entry, classes, dtypes)) + flat_callee(loop, OWN_POOL)
     rows, *loops = getattr(known, "__self__", [b""])
     if row in rows or len(rows) >= _MOST_ROWS * len(row):
         return known

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 
+from lanewise.compiler.scheduling import usual_operations
 from lanewise.lang.ir import Program
 from lanewise.runtimes.cpu.machine import MachineCode, host_instruction_set
 from lanewise.runtimes.cpu.tabulating import Tabulated, suits_table
@@ -12,6 +13,11 @@ from lanewise.targets.llvm.assembly import Module
 from lanewise.targets.llvm.bodies import ONE_ELEMENT, best_block, print_body
 from lanewise.targets.llvm.driver import MOST_OPERANDS, plan, print_driver
 from lanewise.targets.llvm.instruction_sets import InstructionSet
+
+GRAIN_SECONDS = 5e-6
+GRAINS_A_ROUND = 4096
+"""A thread does at most this much work, about 20 ms, before Ctrl-C has its turn."""
+_OPERATIONS_A_NANOSECOND, _BYTES_A_NANOSECOND = 6, 100  # of a core, within a factor of two
 
 
 @functools.cache
@@ -22,7 +28,10 @@ def _driver(instruction_set: InstructionSet, reduces: bool) -> MachineCode:
 
 
 class Loop:
-    """`reduces` adds what `reduce` and `accumulate` need. With `picks`, a reduction may take any order."""
+    """`reduces` adds what `reduce` and `accumulate` need. With `picks`, a reduction may take any order.
+
+    `grain` is the fewest elements that are worth a thread.
+    """
 
     def __init__(
         self,
@@ -47,6 +56,10 @@ class Loop:
         row = plan(self._code.address("body"), one_by_one, picks, block.elements, self.inputs, sizes)
         self._plan = (ctypes.c_int64 * len(row))(*row)
         self.function, self.data = self._driver.address("drive"), ctypes.addressof(self._plan)
+        operations = usual_operations(program)
+        nanoseconds = operations / block.lanes / _OPERATIONS_A_NANOSECOND + sum(sizes) / _BYTES_A_NANOSECOND
         if suits_table(program, instruction_set):
             self._table = Tabulated(self.function, self.data, instruction_set)
             self._plan[:] = [*plan(self._table.body, 0, False, self._table.block, self.inputs, sizes)]
+            nanoseconds = self._table.nanoseconds
+        self.grain = max(int(GRAIN_SECONDS * 1e9 / nanoseconds), block.elements)

@@ -1,29 +1,47 @@
-"""Cuts a ufunc call on large arrays into pieces, for threads to share and for Ctrl-C to come between."""
+"""Cuts a ufunc call on large arrays into pieces, for threads to share and for Ctrl-C to come between.
+
+Most such calls become a walk. Those that need NumPy's buffers, for a cast, a mask or short rows, are cut in Python.
+"""
 
 from __future__ import annotations
 
 import contextvars
+import functools
 import itertools
 import math
-import time
-from collections.abc import Iterator, Sequence
-from typing import Any
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lanewise.runtimes.cpu.threads import share_out
+from lanewise.runtimes.cpu.loops import GRAINS_A_ROUND, Loop
+from lanewise.runtimes.cpu.ufuncs import DTypes, first_loop
+from lanewise.runtimes.cpu.walks import Pool, route
+from lanewise.runtimes.layouts import Strided, merge_axes
 
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
+T = TypeVar("T")
 LARGE = 1 << 19
-"""Below this many elements, a call is never split."""
+"""From this many elements, even the cheapest kernel's call is worth cutting."""
+_GRAINS_WORTH_A_CUT = 64
 
-_SAMPLE = 1 << 13  # elements timed to learn the cost
-_WORTH_A_THREAD = 150e-6  # seconds: about twice the time that waking one takes
-_LONGEST_PIECE = 20e-3
+
+def large_from(loop: Loop) -> int:
+    """The fewest elements that repay Python's time to arrange a call, or to wake one of its threads."""
+    return min(LARGE, _GRAINS_WORTH_A_CUT * loop.grain)
 
 
 def _same_view(a: NDArray[Any], b: NDArray[Any]) -> bool:
     return (a.ctypes.data, a.shape, a.strides, a.itemsize) == (b.ctypes.data, b.shape, b.strides, b.itemsize)
+
+
+def _apart_from(results: Sequence[NDArray[Any]], operand: NDArray[Any]) -> NDArray[Any]:
+    overlaps = any(np.may_share_memory(operand, out) and not _same_view(operand, out) for out in results)
+    return operand.copy() if overlaps else operand
 
 
 def _pieces(shape: Sequence[int], size: int) -> Iterator[tuple[int | slice, ...]]:
@@ -35,63 +53,87 @@ def _pieces(shape: Sequence[int], size: int) -> Iterator[tuple[int | slice, ...]
             yield (*outer, slice(start, start + step))
 
 
-def _new_results(operands: Sequence[Any], outs: Sequence[Any], dtypes: Sequence[Any], order: Any) -> list[Any]:
+def _new_results(inputs: Sequence[Any], outs: Sequence[Any], dtypes: DTypes, order: Any) -> list[NDArray[Any]]:
     """`outs`, with each None replaced by the array that NumPy would have made."""
-    given = [operand for operand in operands if isinstance(operand, np.ndarray)]
-    flags: Any = [["readonly"]] * len(given) + [["writeonly", "allocate", "no_broadcast", "no_subtype"]] * len(outs)
-    wanted = [None] * len(given) + [dtype if out is None else None for out, dtype in zip(outs, dtypes, strict=True)]
-    iterator = np.nditer([*given, *outs], ["refs_ok"], flags, wanted, order=order)
-    return list(iterator.operands[len(given) :])
+    flags: Any = [["readonly"]] * len(inputs) + [["writeonly", "allocate", "no_broadcast", "no_subtype"]] * len(outs)
+    wanted = [None] * len(inputs) + [dtype if out is None else None for out, dtype in zip(outs, dtypes, strict=True)]
+    iterator = np.nditer([*inputs, *outs], ["refs_ok"], flags, wanted, order=order)
+    return list(map(np.asarray, iterator.operands[len(inputs) :]))
 
 
-def is_brief(ufunc: np.ufunc, size: int, threads: int) -> bool:
-    """Whether, at the pace of its last split call, this one would be over before splitting could pay."""
-    return vars(ufunc).get("_pace", math.inf) * size < (2 * _WORTH_A_THREAD if threads > 1 else _LONGEST_PIECE)
+@functools.cache
+def _executor() -> ThreadPoolExecutor:
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and most programs never get here
+
+    return ThreadPoolExecutor(os.cpu_count(), "lanewise")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_executor.cache_clear)
+
+
+def share_out(work: Callable[[T], object], tasks: Iterable[T], threads: int) -> None:
+    """Does every task, on the caller's thread and `threads - 1` more. An error or Ctrl-C stops them all."""
+    pending = list(tasks)[::-1]
+
+    def drain() -> None:
+        try:
+            while True:
+                try:
+                    task = pending.pop()
+                except IndexError:
+                    return
+                work(task)
+        finally:
+            pending.clear()
+
+    helpers = []
+    try:
+        try:
+            for _ in range(min(threads, len(pending)) - 1):
+                helpers.append(_executor().submit(drain))
+        except RuntimeError:  # the interpreter is exiting, or has no thread left: the caller does the work
+            pass
+        drain()
+    finally:
+        pending.clear()
+        for helper in [helper for helper in helpers if not helper.cancel()]:
+            helper.result()
+
+
+def _through_numpy(ufunc: np.ufunc, arrays: Sequence[NDArray[Any]], options: dict[str, Any], threads: int) -> None:
+    """`arrays` are the operands, the mask if `options` has one, and the results."""
+    last, loop = arrays[-1], first_loop(ufunc)
+    axes = sorted(range(last.ndim), key=lambda axis: -abs(last.strides[axis]))
+    inputs = [np.broadcast_to(x, last.shape).transpose(axes) for x in arrays[: -ufunc.nout]]
+    results = [x.transpose(axes) for x in arrays[-ufunc.nout :]]
+    context = contextvars.copy_context()  # holds np.errstate, which governs NumPy's own casts
+
+    def run(index: Any) -> None:
+        where = {"where": inputs[-1][index]} if "where" in options else {}
+        operands = (x[index] for x in inputs[: ufunc.nin])
+        context.copy().run(ufunc, *operands, out=tuple(x[index] for x in results), **options | where)
+
+    threads = min(threads, last.size // large_from(loop))
+    count = threads * math.ceil(last.size / threads / (loop.grain * GRAINS_A_ROUND))
+    share_out(run, _pieces(results[0].shape, math.ceil(last.size / count)), threads)
 
 
 def call_in_pieces(
     ufunc: np.ufunc,
+    dtypes: DTypes,
     operands: Sequence[Any],
     outs: Sequence[NDArray[Any] | None],
-    result_dtypes: Sequence[np.dtype[Any]],
     options: dict[str, Any],
-    threads: int,
+    pool: Pool,
 ) -> list[NDArray[Any]]:
-    """A subclass counts as plain memory. `options` are NumPy's keywords, with any `where` as an array."""
-    inputs = [*operands, options.get("where", True)]
-    results = [*map(np.asarray, _new_results(inputs, outs, result_dtypes, options.get("order") or "K"))]
-    axes = sorted(range(results[0].ndim), key=lambda axis: -abs(results[0].strides[axis]))
-
-    def arranged(operand: Any) -> Any:
-        if not isinstance(operand, np.ndarray):
-            return operand
-        if any(np.may_share_memory(operand, out) and not _same_view(operand, out) for out in results):
-            operand = np.array(operand)
-        return np.broadcast_to(operand, results[0].shape).transpose(axes)
-
-    arrays = [*map(arranged, inputs), *(result.transpose(axes) for result in results)]
-    context = contextvars.copy_context()  # holds np.errstate, which governs NumPy's own casts
-
-    paces: list[float] = []  # seconds an element
-
-    def run(parts: Sequence[Any]) -> None:
-        where = {"where": parts[len(operands)]}
-        start = time.perf_counter()
-        context.copy().run(ufunc, *parts[: len(operands)], out=tuple(parts[len(inputs) :]), **options | where)
-        paces.append((time.perf_counter() - start) / parts[-1].size)
-
-    def cut(index: Any) -> list[Any]:
-        return [array[index] if isinstance(array, np.ndarray) else array for array in arrays]
-
-    # The sample's results are thrown away, since `out` may be an input too. With `where`, NumPy casts them both ways.
-    sample = cut(next(_pieces(arrays[-1].shape, _SAMPLE)))
-    sample[len(inputs) :] = map(np.zeros_like, sample[len(inputs) :])
-    run(sample)
-    seconds = paces[0] * results[0].size
-    threads = max(1, min(threads, int(seconds / _WORTH_A_THREAD)))
-    count = threads * math.ceil(seconds / threads / _LONGEST_PIECE)
-    size = max(_SAMPLE, math.ceil(results[0].size / max(count, 1)))
-    share_out(lambda index: run(cut(index)), _pieces(arrays[-1].shape, size), threads)
-    if inputs[-1] is True:  # a mask skips work
-        vars(ufunc)["_pace"] = min(paces)
+    """A subclass counts as plain memory. `options` are NumPy's keywords, and `operands` have NumPy types."""
+    inputs = [np.asarray(x) for x in (*operands, *([options["where"]] if "where" in options else []))]
+    results = _new_results(inputs, outs, dtypes[ufunc.nin :], options.get("order") or "K")
+    arrays = [*(_apart_from(results, x) for x in inputs), *results]
+    layout = merge_axes(results[0].shape, [Strided(x.shape, x.strides) for x in arrays])
+    if [x.dtype for x in arrays] == list(dtypes) and (way := route(first_loop(ufunc), layout)):
+        pool(way.through([x.ctypes.data for x in arrays]))
+    else:
+        _through_numpy(ufunc, arrays, options, pool.threads_for(math.inf))
     return results

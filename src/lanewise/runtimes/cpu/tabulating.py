@@ -10,7 +10,7 @@ import ctypes
 
 import numpy as np
 
-from lanewise.compiler.scheduling import schedule
+from lanewise.compiler.scheduling import usual_operations
 from lanewise.lang.ir import Program
 from lanewise.runtimes.cpu.machine import MachineCode
 from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
@@ -23,10 +23,8 @@ _Drive = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 4)
 
 
 def suits_table(program: Program, instruction_set: InstructionSet) -> bool:
-    if [type_.bits for type_ in (*program.parameters, *program.result_types)] != [16, 16]:
-        return False
-    usual = sum(program.ops[step.place].kind != "constant" for step in schedule(program))
-    return usual * 512 > _WORTH_A_TABLE * instruction_set.register_bits
+    is_narrow = [type_.bits for type_ in (*program.parameters, *program.result_types)] == [16, 16]
+    return is_narrow and usual_operations(program) * 512 > _WORTH_A_TABLE * instruction_set.register_bits
 
 
 def _stores_would_stall_loads(f: Function, source: Operand, target: Operand, blocks: Operand) -> Operand:
@@ -69,6 +67,7 @@ class Tabulated:
     """A body that does what the loop with this function and data does, for blocks of `block` elements."""
 
     block = _LANES * _VECTORS
+    nanoseconds = 0.25  # an element
 
     def __init__(self, function: int, data: int, instruction_set: InstructionSet) -> None:
         self._table = np.arange(1 << 16, dtype=np.uint16)

@@ -1,19 +1,17 @@
-"""How many threads a call may use, and the pool that they come from."""
+"""How many threads a call may use."""
 
 from __future__ import annotations
 
 import contextlib
 import contextvars
-import functools
+import ctypes
 import operator
 import os
-from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Iterator
 
-if TYPE_CHECKING:
-    from concurrent.futures import ThreadPoolExecutor
+MOST_THREADS = ctypes.c_int64(0)
+"""For generated code to read too. It is 0 until it is first needed."""
 
-T = TypeVar("T")
 _requested: int | None = None
 _in_a_task = contextvars.ContextVar("in_a_task", default=False)
 
@@ -22,12 +20,21 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _forget_count() -> None:
+    MOST_THREADS.value = 0
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_count)
+
+
 def set_num_threads(count: int) -> None:
     """Sets the most threads that one call uses. It overrides LANEWISE_NUM_THREADS and OMP_NUM_THREADS."""
     global _requested
     if operator.index(count) < 1:
         raise ValueError(f"the number of threads must be at least 1, not {count}")
     _requested = operator.index(count)
+    _forget_count()
 
 
 def _from_environment() -> int | None:
@@ -51,45 +58,6 @@ def one_thread() -> Iterator[None]:
 
 def get_num_threads() -> int:
     """The most threads that one call uses: never more than the cores that this process may run on."""
-    cores = 1 if _in_a_task.get() else _cores()
-    return min(_requested or _from_environment() or cores, cores)
-
-
-@functools.cache
-def _pool() -> ThreadPoolExecutor:
-    from concurrent.futures import ThreadPoolExecutor  # slow to import, and most programs never get here
-
-    return ThreadPoolExecutor(os.cpu_count(), "lanewise")
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)
-
-
-def share_out(work: Callable[[T], object], tasks: Iterable[T], threads: int) -> None:
-    """Does every task, on the caller's thread and `threads - 1` more. An error or Ctrl-C stops them all."""
-    pending = list(tasks)[::-1]
-
-    def drain() -> None:
-        try:
-            while True:
-                try:
-                    task = pending.pop()
-                except IndexError:
-                    return
-                work(task)
-        finally:
-            pending.clear()
-
-    helpers = []
-    try:
-        try:
-            for _ in range(min(threads, len(pending)) - 1):
-                helpers.append(_pool().submit(drain))
-        except RuntimeError:  # the interpreter is exiting, or has no thread left: the caller does the work
-            pass
-        drain()
-    finally:
-        pending.clear()
-        for helper in [helper for helper in helpers if not helper.cancel()]:
-            helper.result()
+    if not (count := MOST_THREADS.value):
+        count = MOST_THREADS.value = min(_requested or _from_environment() or _cores(), _cores())
+    return 1 if _in_a_task.get() else count

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from lanewise.runtimes.cpu.c_api import UFUNC_API, python_api
+from lanewise.runtimes.cpu.c_api import UFUNC_API, keep_for_ever, python_api
 from lanewise.runtimes.cpu.loops import Loop
 
 DTypes: TypeAlias = Sequence[np.dtype[Any]]
@@ -19,7 +19,6 @@ Promoter: TypeAlias = Callable[[list[type | None], list[type | None]], TypedLoop
 
 
 _new_capsule = python_api("PyCapsule_New", py_object, c_void_p, c_char_p, c_void_p)
-_keep = python_api("Py_IncRef", None, py_object)
 _from_func_and_data = PYFUNCTYPE(py_object, *[c_void_p] * 3, *[c_int] * 4, c_char_p, c_char_p, c_int)(UFUNC_API[1])
 _register_loop_for_type = PYFUNCTYPE(c_int, py_object, c_int, *[c_void_p] * 3)(UFUNC_API[2])
 _add_promoter = PYFUNCTYPE(c_int, py_object, py_object, py_object)(UFUNC_API[44])
@@ -47,7 +46,7 @@ def _promote(ufunc: Any, given: Any, fixed: Any, chosen: Any) -> int:
     # An exception cannot leave a callback. Changing nothing makes NumPy raise its own TypeError.
     for place, class_ in enumerate(map(type, dtypes) if dtypes else classes(given)):
         if class_ is not None:
-            _keep(class_)
+            keep_for_ever(class_)
         chosen[place] = None if class_ is None else id(class_)
     return 0
 

@@ -90,6 +90,9 @@ class Function:
     def select(self, condition: Operand, a: Operand, b: Operand) -> Operand:
         return self.let(a.type, f"select {condition}, {a}, {b}")
 
+    def least(self, a: Operand, b: Operand) -> Operand:
+        return self.intrinsic("i64", "smin.i64", a, b)
+
     def cast(self, instruction: str, x: Operand, type_: str) -> Operand:
         return x if x.type == type_ else self.let(type_, f"{instruction} {x} to {type_}")
 

@@ -170,7 +170,7 @@ class _Driver:
         with f.loop(self.length, i64(0), self._head()) as state:
             done, head = state
             left = f.binary("sub", self.length, done)
-            count = self._whole_blocks(f.intrinsic("i64", "smin.i64", left, most))
+            count = self._whole_blocks(f.least(left, most))
             count = f.select(f.compare("ne", head, 0), head, f.select(f.compare("eq", count, 0), left, count))
             self._stretch(done, count)
             state[:] = f.binary("add", done, count), i64(0)

@@ -1,0 +1,159 @@
+"""Runs a loop over arrays of any rank, in ranges that threads share and that Ctrl-C can come between.
+
+A walk is a row of int64: a `Heading`; for each axis, innermost first, its length and each array's stride in bytes;
+and each array's address.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import itertools
+import math
+import struct
+from collections.abc import Callable
+from ctypes import c_int64, c_void_p
+from typing import Any, NamedTuple
+
+from lanewise.runtimes.cpu import teams
+from lanewise.runtimes.cpu.c_api import call_python
+from lanewise.runtimes.cpu.loops import GRAIN_SECONDS, GRAINS_A_ROUND, Loop
+from lanewise.runtimes.cpu.machine import MachineCode, host_instruction_set
+from lanewise.runtimes.cpu.threads import MOST_THREADS
+from lanewise.runtimes.layouts import Layout
+from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
+from lanewise.targets.llvm.driver import MOST_OPERANDS
+
+_UNLOCK_FROM = 2048  # elements; a shorter loop is over before another thread could use the interpreter
+_FEWEST_GRAINS = 4  # that repay a call of the pool
+_SHORTEST_ROW = 128  # shorter ones are better left to NumPy, which joins them in a buffer
+_CUT_AT = 64  # ranges end at multiples of this, so as to hold whole blocks
+CALLEE_BYTES = 32
+_COUNT_AND_GRAIN = struct.Struct("2q")
+_Task = ctypes.CFUNCTYPE(None, c_int64, c_int64, c_void_p)
+
+
+class Heading(NamedTuple):
+    elements: Any
+    grain: Any
+    function: Any
+    data: Any
+    arrays: Any
+    axes: Any
+
+
+def _words(*numbers: int) -> bytes:
+    return struct.pack(f"{len(numbers)}q", *numbers)
+
+
+class Route(NamedTuple):
+    """A walk, but for its addresses."""
+
+    start: bytes
+
+    def through(self, addresses: list[int]) -> bytes:
+        return self.start + _words(*addresses)
+
+
+def route(loop: Loop, layout: Layout) -> Route | None:
+    """None, if the rows are too short."""
+    if layout.shape[1:] and layout.shape[-1] < _SHORTEST_ROW:
+        return None
+    heading = Heading(math.prod(layout.shape), loop.grain, loop.function, loop.data, len(loop.types), len(layout.shape))
+    axes = reversed(list(zip(layout.shape, *layout.strides, strict=True)))
+    return Route(_words(*heading, *itertools.chain(*axes)))
+
+
+def _print_task(f: Function) -> None:
+    first, last, walk = f.parameters
+    heading = Heading(*(f.load("i64", walk, place) for place in range(len(Heading._fields))))
+    axes, axis_words = f.offset(walk, len(heading), "i64"), f.binary("add", heading.arrays, 1)
+    addresses = f.offset(axes, f.binary("mul", heading.axes, axis_words), "i64")
+    begin, end = (f.binary("and", x, -_CUT_AT) for x in (first, last))
+    end = f.select(f.compare("eq", last, heading.elements), last, end)
+    pointers, length = f.stack(8 * MOST_OPERANDS), f.stack(8)
+    with f.loop(end, begin) as done:
+        with f.count(i64(0), heading.arrays) as place:
+            f.store(f.load("ptr", addresses, place), pointers, place)
+        with f.loop(heading.axes, i64(0), done[0]) as state:
+            axis, rest = f.offset(axes, f.binary("mul", state[0], axis_words), "i64"), state[1]
+            index = f.binary("urem", rest, f.load("i64", axis))
+            with f.count(i64(0), heading.arrays) as place:
+                step = f.binary("mul", index, f.load("i64", f.offset(axis, 8), place))
+                f.store(f.offset(f.load("ptr", pointers, place), step), pointers, place)
+            state[:] = f.binary("add", state[0], 1), f.binary("udiv", rest, f.load("i64", axis))
+        row = f.load("i64", axes)
+        count = f.least(f.binary("sub", row, f.binary("urem", done[0], row)), f.binary("sub", end, done[0]))
+        f.store(count, length)
+        f.call_address("void", heading.function, pointers, length, f.offset(axes, 8), heading.data)
+        done[0] = f.binary("add", done[0], count)
+
+
+@functools.cache
+def _task() -> tuple[int, Any, MachineCode]:
+    """`void task(int64 begin, int64 end, int64 *walk)`: its address, a way to call it, and its owner."""
+    module = Module()
+    with module.function("task", "i64", "i64", "ptr") as f:
+        _print_task(f)
+    code = MachineCode(module, host_instruction_set())
+    return code.address("task"), _Task(code.address("task")), code
+
+
+class Pool(NamedTuple):
+    """Whose threads a call uses. Calling it runs a walk."""
+
+    threads_for: Callable[[float], int]  # from the seconds that one would take
+    parallel_for: Callable[[int, int, int, int, int, bytes], object]  # as in `teams`
+
+    def __call__(self, walk: bytes) -> None:
+        (count, grain), (address, task, _) = _COUNT_AND_GRAIN.unpack_from(walk), _task()
+        threads = min(self.threads_for(count / grain * GRAIN_SECONDS), count // grain) or 1
+        step = threads * grain * GRAINS_A_ROUND
+        for begin in range(0, count, step):
+            end = min(begin + step, count)
+            if threads > 1:
+                self.parallel_for(begin, end, threads, grain, address, walk)
+            else:
+                task(begin, end, walk)
+
+
+OWN_POOL = Pool(teams.threads_for, teams.parallel_for)
+
+
+def flat_callee(loop: Loop, pool: Pool) -> bytes:
+    """What `print_flat_call` is to run. The caller keeps both alive."""
+    return _words(loop.function, loop.data, loop.grain, id(pool))
+
+
+def print_flat_call(
+    f: Function, callee: Operand, arrays: Operand, pointers: Operand, strides: Operand, length: Operand
+) -> Operand:
+    """Runs a loop along one axis: at once, or through its pool if it is long. False means that Python has an error."""
+    function, data, grain, pool = (f.load("i64", callee, place) for place in range(CALLEE_BYTES // 8))
+    count, most_threads = f.load("i64", length), f.cast("inttoptr", i64(ctypes.addressof(MOST_THREADS)), "ptr")
+    grains = f.select(f.compare("eq", f.load("i64", most_threads), 1), i64(GRAINS_A_ROUND), i64(_FEWEST_GRAINS))
+    is_long = f.compare("sge", count, f.binary("mul", grain, grains))
+    with f.when(f.binary("xor", is_long, 1)):
+        unlocks = f.compare("sge", count, _UNLOCK_FROM)
+        with f.when(unlocks, i64(0)) as thread:
+            thread[0] = call_python(f, "i64", "PyEval_SaveThread")
+        f.call_address("void", function, pointers, length, strides, data)
+        with f.when(unlocks):
+            call_python(f, "void", "PyEval_RestoreThread", thread[0])
+    with f.when(is_long, i64(1), unlikely=True) as outcome:
+        fixed = (*Heading(count, grain, function, data, arrays, i64(1)), count)
+        words = f.stack(8 * (len(fixed) + 2 * MOST_OPERANDS))
+        for position, word in enumerate(fixed):
+            f.store(word, words, position)
+        rest = f.offset(words, len(fixed), "i64")
+        with f.count(i64(0), arrays) as place:
+            f.store(f.load("i64", strides, place), rest, place)
+            f.store(f.load("i64", pointers, place), rest, f.binary("add", place, arrays))
+        size = f.binary("add", f.binary("mul", arrays, 16), 8 * len(fixed))
+        walk = call_python(f, "i64", "PyBytes_FromStringAndSize", words, size)
+        with f.when(f.compare("ne", walk, 0), walk) as result:
+            result[0] = call_python(f, "i64", "PyObject_CallOneArg", pool, walk)
+        for reference in walk, result[0]:
+            call_python(f, "void", "Py_DecRef", reference)
+        outcome[:] = result
+    return f.compare("ne", outcome[0], 0)
