@@ -13,10 +13,10 @@ import torch
 
 from lanewise.arrays.calls import BY_TOKEN, Callee
 from lanewise.arrays.tensors.promotion import DTYPES, TYPES
+from lanewise.built_ins import BUILT_INS
 from lanewise.compiler.differentiating import pullback, pushforward
 from lanewise.compiler.fingerprints import fingerprint
 from lanewise.compiler.signatures import Signature, resolve
-from lanewise.lang.built_ins import BUILT_INS
 from lanewise.lang.definition import Definition
 from lanewise.lang.types import Type
 
