@@ -154,3 +154,12 @@ def test_a_kernel_keeps_its_own_rule_through_pickling():
 
     copy, outer = pickle.loads(pickle.dumps((surrogate, lw.kernel(lambda x: surrogate(x) + x))))
     assert (lw.grad(copy)(1.0), lw.grad(lw.grad(copy))(1.0), lw.grad(outer)(1.0)) == (14, 98, 15)
+
+
+def test_a_rule_gives_a_number_for_each_result():
+    assert lw.grad(lw.kernel(derivative=lambda x: x > 0)(lambda x: x))(X).dtype == np.float64
+    with pytest.raises(TypeError, match=r"1 result.*gives 2.*derivative=\[one_rule"):
+        lw.grad(lw.kernel(derivative=lambda x, y: (y, x))(lambda x, y: x * y))
+    for wrong in (3, [lambda x: 1] * 2):
+        with pytest.raises(TypeError, match="at most one for each argument"):
+            lw.kernel(derivative=wrong)(lambda x: x)

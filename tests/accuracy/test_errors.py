@@ -106,3 +106,14 @@ def test_a_users_formula_is_measured_but_has_no_bound():
     verdict = Check(cancelling, Type.F64, points=500).run()
     assert verdict.passed and verdict.worst > 1000
     assert Check(harmless, Type.F64, points=500).run().worst == 0
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [lambda x, gain=3.0, *, y: x * y, lambda x=1.0, y=3.0: x * y, lambda x, y=(1, 2): x * y],
+    ids=["keyword", "all defaults", "array"],
+)
+def test_a_formula_and_its_derivatives_are_measured_whatever_its_defaults(formula):
+    own, *slopes = subjects_of(lw.kernel(formula), derivatives=True)
+    assert 0.4 < Check(own, Type.F32, points=200).run().worst <= 0.5
+    assert [Check(slope, Type.F64, points=200).run().worst for slope in slopes] == [0] * own.arity

@@ -115,3 +115,8 @@ def test_the_heading_states_each_bound():
 def test_mistakes_are_named(arguments, options, error, message):
     with pytest.raises(error, match=message):
         lw.source(*arguments, **options)
+
+
+def test_only_a_number_is_a_default_there():
+    weighted = renamed("weighted", lambda x, weights=(1, 2), gain=0.123456789: x * weights * gain)
+    assert "// lw_weighted(x, weights, gain = 0.123456789):" in lw.source(weighted, "glsl")

@@ -3,6 +3,7 @@
 import decimal
 import functools
 import gc
+import inspect
 import math
 import pickle
 import traceback
@@ -37,7 +38,9 @@ LIKE_NUMPY = {
     "rounding": lambda x: np.round(x * 3) + np.around(x / 7, 2) + np.round(x * 70, -1),
     "fillers": lambda x: np.zeros_like(x) + np.ones_like(x) * np.full_like(x, 3),
     "nan_to_num": lambda x: np.nan_to_num(x / x / x) / 2 + np.nan_to_num(x / x, nan=4),
-    "polyval": lambda x: np.polyval([2, -1, 0.5], x),
+    "polyval": lambda x: np.polyval([2, -1, 0.5], x) + np.polyval([2, 3], x > 0) + np.polyval([], x),
+    "divmod": lambda x: sum(divmod(7, x + 4)),
+    "a choice of truths": lambda x: np.where(x > 0, x > 2, np.maximum(x < -2, False)),
     "truths as numbers": lambda x: (x > 0) * x - (x < 0),
 }
 
@@ -132,6 +135,32 @@ def test_any_callable():
     assert lw.kernel(name="twice")(lambda x: 2 * x).__name__ == "twice"
 
 
+@pytest.mark.parametrize(
+    "function",
+    [
+        lw.elu,
+        functools.partial(lw.elu, alpha=2.0),
+        functools.partial(lw.gelu, approximate="tanh"),
+        functools.partial(lw.clip, min=0),
+        functools.partial(lw.maximum, 0),
+        functools.partial(np.maximum, 0.5),
+        functools.partial(lambda gain, x, shift=1.0: gain * x + shift, gain=2),
+    ],
+)
+def test_a_kernel_or_a_ufunc_with_arguments_fixed(function):
+    kernel = lw.kernel(function)
+    keyword = kernel.definition.signature.parameters[kernel.definition.names[0]].kind is inspect.Parameter.KEYWORD_ONLY
+    args, options = ((), {"x": X}) if keyword else ((X,), {})
+    assert_same_bits(kernel(*args, **options), function(*args, **options))
+    assert kernel.__doc__ == inspect.getdoc(getattr(function, "func", function))
+
+
+@pytest.mark.parametrize("function", [lw.exp, lw.sqrt, lambda n: n / 2, lambda n: n % 2, lambda n: n**3])
+def test_what_needs_floats_is_refused_to_a_kernel_of_integers(function):
+    with pytest.raises(TypeError, match="leave out `integers=True`"):
+        lw.kernel(integers=True)(function)(np.arange(3))
+
+
 def test_keyword_only_and_boolean_defaults():
     kernel = lw.kernel(lambda x, flip=False, *, gain=2.0: gain * lw.where(flip, -x, x))
     assert [kernel(1.0), kernel(1.0, True), kernel(1.0, gain=3, flip=True)] == [2, -2, -3]
@@ -202,6 +231,10 @@ MISTAKES = [
     (lambda x: np.exp(x, out=x), "no `out`"),
     (lambda x: np.where(x), "takes only condition, x, y"),
     (lambda x: np.array([x, x]), "as a tuple"),
+    (lambda x: x & 1, "x % 2"),
+    (lambda x: x ^ 2, r"x\*\*2"),
+    (lambda x: x > 0 & (x < 1), "brackets"),
+    (lambda x: lw.grad(lw.kernel(lambda y: x * y))(x), "pass it as an argument"),
     (lambda x: x * 1j, "not with complex"),
     (lambda x: x.exp(), "Write functions for methods"),
     (lambda x: endless(x), "endless calls itself"),
@@ -220,6 +253,7 @@ def test_a_mistake_raises_at_its_line_with_advice(function, advice):
 @pytest.mark.parametrize(
     ("function", "advice"),
     [
+        (lambda: 1, "needs at least one"),
         (lambda *xs: xs, "names each of its arguments"),
         (lambda x, mode="tanh": x, "functools.partial"),
         (lambda x, scale=None: x, "give it a number"),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import math
 import operator
 from collections.abc import Callable, Sequence
@@ -55,8 +54,7 @@ def _evaluate(program: Program, arguments: Sequence[Real]) -> list[Real]:
     return [values[result] for result in program.results]
 
 
-def facts_as_written(definition: Definition, working: Type, result: int) -> Facts:
+def facts_as_written(definition: Definition, working: Type, result: int, varied: int) -> Facts:
     """Such a formula has errors to report, but no bound to keep."""
     program = definition.program(working)
-    varied = [p for p in definition.signature.parameters.values() if p.default is inspect.Parameter.empty]
-    return Facts(lambda m, *arguments: _evaluate(program, arguments)[result], _NO_BOUND, [(-4, 4)] * len(varied))
+    return Facts(lambda m, *arguments: _evaluate(program, arguments)[result], _NO_BOUND, [(-4, 4)] * varied)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lanewise.accuracy.formulas import facts_as_written
+from lanewise.compiler.differentiating import derivative
 from lanewise.dispatch import Kernel
 from lanewise.lang.facts import Facts
 from lanewise.lang.types import Type
@@ -34,10 +34,7 @@ class Subject:
     def kernel(self) -> Kernel:
         if self.derivative is None:
             return self.parent
-        slope = self.parent.definition.slope(self.derivative)
-        if slope is None:
-            raise ValueError(f"{self.parent.__name__} has no rule for its derivative by argument {self.derivative}")
-        return Kernel(slope)
+        return Kernel(derivative(self.parent.definition, self.derivative))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _shared, (self.source, self.derivative, self.result)
@@ -47,24 +44,22 @@ class Subject:
         return name if self.derivative is None else f"grad({name}, {self.derivative})"
 
     def facts(self, type_: Type) -> Facts:
-        return self.kernel.definition.facts or facts_as_written(self.kernel.definition, type_.working, self.result)
+        definition = self.kernel.definition
+        return definition.facts or facts_as_written(definition, type_.working, self.result, self.arity)
+
+    @functools.cached_property
+    def arity(self) -> int:
+        """How many arguments are varied: all but those at the end that default to a number, and at least one."""
+        return max((at for at, x in enumerate(self.kernel.definition.defaults, 1) if x is None), default=1)
 
     def defaults(self, type_: Type) -> list[float]:
-        """The values of the arguments that are not varied, as they enter the working type."""
-        parameters = self.kernel.definition.signature.parameters.values()
-        given = [p.default for p in parameters if p.default is not inspect.Parameter.empty]
-        return [type_.working.decode(type_.working.encode(default)) for default in given]
-
-    @property
-    def arity(self) -> int:
-        return self.kernel.definition.arity - len(self.defaults(Type.F64))
+        """The values of the other arguments, as they enter the working type."""
+        held: list[Any] = self.kernel.definition.defaults[self.arity :]
+        return [type_.working.decode(type_.working.encode(default)) for default in held]
 
     def compute(self, inputs: Sequence[Array], backend: str = "cpu") -> Array:
-        names = [p.name for p in self.kernel.definition.signature.parameters.values() if p.kind is p.KEYWORD_ONLY]
-        by_position = self.kernel.definition.arity - len(names)
-        results = self.kernel(
-            *inputs[:by_position], **dict(zip(names, inputs[by_position:], strict=False)), backend=backend
-        )
+        bound = self.kernel.definition.bind(inputs)
+        results = self.kernel(*bound.args, **bound.kwargs, backend=backend)
         return np.asarray(results[self.result] if isinstance(results, tuple) else results)
 
 
@@ -77,6 +72,10 @@ def _shared(source: str | Kernel, derivative: int | None, result: int) -> Subjec
 def subjects_of(source: str | Kernel, *, derivatives: bool = False) -> list[Subject]:
     """Each result of a kernel. With `derivatives`, each derivative whose true value is known too."""
     definition = Subject(source).kernel.definition
-    results = [Subject(source, result=place) for place in range(len(definition.program(Type.F64).results))]
-    slopes = definition.facts.slopes if derivatives and definition.facts else ()
-    return results + [Subject(source, place) for place in range(len(slopes)) if definition.slope(place)]
+    places: list[int | None] = [None]
+    if derivatives and definition.facts:
+        places += (place for place in range(len(definition.facts.slopes)) if definition.slope(place))
+    elif derivatives:  # a formula's derivative is a formula
+        places += range(Subject(source).arity)
+    results = range(len(definition.program(Type.F64).results))
+    return [Subject(source, place, result) for place in places for result in results]

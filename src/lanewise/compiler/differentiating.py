@@ -8,12 +8,11 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from lanewise.compiler.rewriting import replay
-from lanewise.lang.definition import Definition, trace
+from lanewise.lang.definition import Definition, positional, trace
 from lanewise.lang.ir import Op, Program, split_rarely
 from lanewise.lang.primitives import rarely, select
 from lanewise.lang.types import Type
@@ -229,9 +228,7 @@ def _extended(definition: Definition, suffix: str, extra: int, function: Callabl
         program = definition.program(values[0].builder.working)
         return function(program, values[: definition.arity], values[definition.arity :])
 
-    names = (f"x{place}" for place in range(definition.arity + extra))
-    signature = inspect.Signature([inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names])
-    return Definition(body, name=f"{definition.name}_{suffix}", signature=signature, conditions=definition.conditions)
+    return positional(body, definition.arity + extra, f"{definition.name}_{suffix}", definition.conditions)
 
 
 def pushforward(definition: Definition, positions: Sequence[int]) -> Definition:

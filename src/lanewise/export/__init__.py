@@ -35,6 +35,12 @@ def _named(given: Kernel | str) -> tuple[str, Kernel]:
     return kernel.__name__, kernel
 
 
+def _label(dtype: Any) -> str | None:
+    if dtype is None:
+        return None
+    return str(dtype) if isinstance(dtype, Type) or dtype == "bfloat16" else np.dtype(dtype).name
+
+
 def source(
     kernels: Kernel | str | Iterable[Kernel | str] | Mapping[str, Kernel],
     target: str,
@@ -56,11 +62,4 @@ def source(
         named = list(dict.fromkeys(map(_named, kernels if several else [kernels])))  # type: ignore[arg-type]
     if not named:
         raise ValueError("there is nothing to export: name at least one kernel")
-    label = (
-        dtype
-        if dtype is None
-        else str(dtype)
-        if isinstance(dtype, Type) or dtype == "bfloat16"
-        else np.dtype(dtype).name
-    )
-    return TARGETS[target](Order(target, named, label, prefix))
+    return TARGETS[target](Order(target, named, _label(dtype), prefix))

@@ -22,14 +22,9 @@ class Entry(NamedTuple):
     name: str  # valid in every language
     definition: Definition
 
-    @property
-    def defaults(self) -> list[float | None]:
-        parameters = self.definition.signature.parameters.values()
-        return [None if x.default is inspect.Parameter.empty else float(x.default) for x in parameters]
-
     def with_defaults(self, type_: Type) -> Program:
         """The program of only those arguments that have no default. There is at least one."""
-        whole, defaults = self.definition.program(type_), self.defaults
+        whole, defaults = self.definition.program(type_), self.definition.defaults
         if None not in defaults:
             defaults[0] = None
         if all(default is None for default in defaults):
@@ -44,10 +39,8 @@ class Entry(NamedTuple):
 
     def call(self) -> str:
         """For a heading."""
-        names = map(identifier, self.definition.signature.parameters)
-        arguments = (
-            x if default is None else f"{x} = {default:g}" for x, default in zip(names, self.defaults, strict=True)
-        )
+        given = zip(map(identifier, self.definition.names), self.definition.defaults, strict=True)
+        arguments = (x if default is None else f"{x} = {default!r}".removesuffix(".0") for x, default in given)
         return f"{self.name}({', '.join(arguments)})"
 
     def bound(self, types: Sequence[Type], *, shader: bool = False) -> str:

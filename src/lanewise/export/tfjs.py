@@ -54,7 +54,7 @@ class _Shaders:
 
 def _describe(entry: Entry, prefix: str, shaders: _Shaders) -> dict[str, Any]:
     definition = entry.definition
-    described: dict[str, Any] = {"name": entry.name.removeprefix(prefix), "defaults": entry.defaults}
+    described: dict[str, Any] = {"name": entry.name.removeprefix(prefix), "defaults": definition.defaults}
     if definition.is_built_in and described["name"] == definition.name and definition.name in THEIR_KERNELS:
         return described | {"replaces": THEIR_KERNELS[definition.name], "shader": shaders.of(definition, 0)}
     count = len(definition.program(Type.F32).results)

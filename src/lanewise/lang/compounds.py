@@ -6,6 +6,7 @@ import math
 import operator
 
 from lanewise.built_ins import BUILT_INS
+from lanewise.lang.mistakes import needs_floats
 from lanewise.lang.pairs import exact_product
 from lanewise.lang.primitives import fma, mad, rarely, select
 from lanewise.lang.values import Float, Operand, Value, as_number, unify
@@ -50,6 +51,8 @@ def _left_over(size: Float, divisor: Float) -> Float:
 
 def _remainder_of_sizes(x: Float, y: Float) -> Float:
     """|x| modulo |y|, exactly. Long division takes a huge quotient off in digits that fit the type."""
+    if not x.type.is_float:
+        raise needs_floats("a remainder")
     type_, size = x.type, select(x < 0, -x, x)  # unlike abs, this keeps a slope at 0
     digit = type_.fraction_bits - 3
     multiples = [abs(y)]

@@ -27,6 +27,10 @@ def not_a_constant(operand: Any) -> TypeError:
     return TypeError(f"a kernel computes with its arguments and with real numbers, not with {kind}")
 
 
+def needs_floats(name: str) -> TypeError:
+    return TypeError(f"{name} cannot take integers inside a kernel: leave out `integers=True`")
+
+
 def _refuse(message: str) -> Callable[..., NoReturn]:
     def method(*_: Any, **__: Any) -> NoReturn:
         raise TypeError(message)

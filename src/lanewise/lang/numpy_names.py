@@ -7,7 +7,7 @@ import inspect
 import math
 import operator
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -92,6 +92,11 @@ def _full_like(a: Value, fill_value: Operand) -> Value:
     return a.like(fill_value)
 
 
+def _polyval(p: Iterable[Operand], x: Operand) -> Value:
+    x, *terms = unify([x, *(list(p) or [0])])
+    return functools.reduce(lambda total, term: total * x + term, terms)
+
+
 _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.where: _where,
     np.clip: _clip,
@@ -102,7 +107,7 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.full_like: _full_like,
     np.zeros_like: lambda a: a.like(0),
     np.ones_like: lambda a: a.like(1),
-    np.polyval: lambda p, x: functools.reduce(lambda total, term: total * x + term, p[1:], x.like(p[0])),
+    np.polyval: _polyval,
 }
 
 

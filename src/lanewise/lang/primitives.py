@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar, overload
 
 from lanewise.lang.ir import Table
 from lanewise.lang.types import Number, Type
-from lanewise.lang.values import Bool, Float, Int, Operand, Value, apply, convert, emit, unify
+from lanewise.lang.values import Bool, Float, Int, Operand, Value, apply, convert, emit, is_truth, unify
 
 T = TypeVar("T")
 Parameter: TypeAlias = Value | Any
@@ -73,7 +73,7 @@ def is_nan(x: Value) -> Bool:
 
 
 def _alternatives(condition: Value, a: Operand, b: Operand) -> list[Value]:
-    if all(x.type is Type.BOOL if isinstance(x, Value) else isinstance(x, bool) for x in (a, b)):
+    if is_truth(a) and is_truth(b):
         return [condition.like(a, Type.BOOL), condition.like(b, Type.BOOL)]
     return unify((a, b), condition.builder)
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from lanewise.lang.builder import Builder
 from lanewise.lang.ir import Kind, Op
-from lanewise.lang.mistakes import NotAnArray, not_a_constant
+from lanewise.lang.mistakes import NotAnArray, needs_floats, not_a_constant
 from lanewise.lang.types import Number, Type
 
 
@@ -50,6 +50,11 @@ def _logic(kind: Kind) -> Callable[[Value, Operand], Value]:
     def operator(self: Value, other: Operand) -> Value:
         if self.type.is_integer:
             return apply(kind, self, other)
+        if not isinstance(other, Value) and not isinstance(as_number(other), bool):
+            raise TypeError(
+                f"a kernel computes in floats, so &, | and ^ join truths, and cannot take {other!r}: write x % 2 for "
+                "x & 1, x**2 for a square, and brackets round each comparison, as in (x > 0) & (y < 1)"
+            )
         return emit(kind, Type.BOOL, [self.as_condition(), self.like(other, Type.BOOL).as_condition()])
 
     return operator
@@ -118,6 +123,9 @@ class Value(NotAnArray):
     def __divmod__(self, other: Operand) -> tuple[Value, Value]:
         return self // other, self % other
 
+    def __rdivmod__(self, other: Operand) -> tuple[Value, Value]:
+        return other // self, other % self
+
     def __round__(self, digits: int | None = None) -> Value:
         return _compounds().around(self, digits or 0)
 
@@ -151,14 +159,23 @@ def as_number(operand: Any) -> Number:
     raise not_a_constant(operand)
 
 
+def is_truth(operand: Any) -> bool:
+    return operand.type is Type.BOOL if isinstance(operand, Value) else isinstance(operand, bool | np.bool_)
+
+
 def constant(builder: Builder, number: Any, type_: Type) -> Value:
     return Value(builder, builder.add(Op("constant", type_, (), type_.encode(as_number(number)))))
 
 
-def emit(kind: Kind, type_: Type, args: Sequence[Value], attribute: Any = None) -> Value:
-    builder = args[0].builder
-    if any(arg.builder is not builder for arg in args):
+def _shared_builder(values: Sequence[Value]) -> Builder:
+    builder = values[0].builder
+    if any(value.builder is not builder for value in values):
         raise TypeError("a value from one kernel was used in another: pass it as an argument")
+    return builder
+
+
+def emit(kind: Kind, type_: Type, args: Sequence[Value], attribute: Any = None) -> Value:
+    builder = _shared_builder(args)
     return Value(builder, builder.add(Op(kind, type_, tuple(arg.place for arg in args), attribute)))
 
 
@@ -177,6 +194,7 @@ def unify(operands: Sequence[Operand], builder: Builder | None = None) -> list[V
     builder = builder or values[0].builder
     types = {value.type for value in values} - {Type.BOOL} or {builder.working}
     if len(types) > 1:
+        _shared_builder(values)  # the likelier cause
         raise TypeError(f"operands of different types: {', '.join(sorted(map(str, types)))}")
     (type_,) = types
     return [convert(x, type_) if isinstance(x, Value) else constant(builder, x, type_) for x in operands]
@@ -185,6 +203,6 @@ def unify(operands: Sequence[Operand], builder: Builder | None = None) -> list[V
 def apply(kind: Kind, *operands: Operand) -> Value:
     """An operation whose operands and result share one type."""
     args = unify(operands)
-    if kind == "div" and args[0].type.is_integer:
-        raise TypeError("integers have no division in a kernel: leave out `integers=True`")
+    if kind in ("div", "sqrt", "fma", "mad") and args[0].type.is_integer:
+        raise needs_floats(kind)
     return emit(kind, args[0].type, args)
