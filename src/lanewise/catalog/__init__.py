@@ -1,7 +1,8 @@
 """The built-in functions, and the file that each is in. A file is imported when one of its functions is first used."""
 
-from lanewise.dispatch import Kernel
-from lanewise.lang.built_ins import BUILT_INS
+from typing import Any
+
+from lanewise.built_ins import BUILT_INS
 
 _FILES = {
     "normal.distribution": "ndtr",
@@ -57,6 +58,6 @@ BUILT_INS.homes |= {name: (f"{__name__}.{file}", name) for file, names in _FILES
 BUILT_INS.homes |= {other: BUILT_INS.homes[name] for other, name in _OTHER_NAMES.items()}
 
 
-def functions() -> dict[str, Kernel]:
+def functions() -> dict[str, Any]:
     """The built-in kernels by name, other names for the same kernel included."""
     return dict(BUILT_INS)
