@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, overload
 
 import numpy as np
 
@@ -38,7 +38,8 @@ class Kernel:
         cls, definition: Definition, variants: Mapping[str, Choices] = {}, without: Mapping[str, Kernel] = {}
     ) -> Kernel:
         call = make_call(definition.name, definition.signature, without, variants)
-        return super().__new__(type("Kernel", (cls,), {"__call__": call, "__doc__": definition.doc}))
+        class_name = definition.name if definition.name.isidentifier() else "Kernel"  # `help` shows it
+        return super().__new__(type(class_name, (cls,), {"__call__": call, "__doc__": definition.doc}))
 
     def __init__(
         self, definition: Definition, variants: Mapping[str, Choices] = {}, without: Mapping[str, Kernel] = {}
@@ -105,28 +106,30 @@ class Kernel:
         return arrays.apply(Call(self, operands, outs, backend, options))
 
 
+class _Traits(TypedDict, total=False):
+    derivative: Rule | Sequence[Rule | None] | None
+    integers: bool
+    name: str
+    picks: bool
+    conditions: Sequence[int]
+    variants: Mapping[str, Choices]
+    without: Mapping[str, Kernel]
+
+
 @overload
-def kernel(function: Callable[..., Any], /) -> Kernel: ...
+def kernel(function: Callable[..., Any], /, **traits: Unpack[_Traits]) -> Kernel: ...
 @overload
-def kernel(
-    facts: Facts | None = None,
-    /,
-    *,
-    derivative: Rule | Sequence[Rule | None] | None = None,
-    integers: bool = False,
-    name: str | None = None,
-    picks: bool = False,
-    conditions: Sequence[int] = (),
-    variants: Mapping[str, Choices] = {},
-    without: Mapping[str, Kernel] = {},
-) -> Callable[[Callable[..., Any]], Kernel]: ...
-def kernel(first: Any = None, /, *, variants: Any = {}, without: Any = {}, **traits: Any) -> Any:  # noqa: B006
+def kernel(facts: Facts | None = None, /, **traits: Unpack[_Traits]) -> Callable[[Callable[..., Any]], Kernel]: ...
+def kernel(first: Any = None, /, **traits: Any) -> Any:
     """Makes a Python function of numbers into a Kernel.
 
     Write `@kernel`, or `@kernel(Facts(...), ...)` with the keywords of `Definition`. `variants` maps a keyword
     to its choices, and each choice to the kernel that then stands in; the first is the default, and is None.
     `without` maps an argument that may be None, or left out, to the kernel of the others that then stands in.
     """
+    if unknown := traits.keys() - _Traits.__annotations__.keys():
+        raise TypeError(f"kernel() has no keyword {min(unknown)!r}: it has {', '.join(_Traits.__annotations__)}")
+    variants, without = traits.pop("variants", {}), traits.pop("without", {})
 
     def decorate(function: Any, facts: Facts | None) -> Kernel:
         return Kernel(Definition(function, facts=facts, **described(function, without) | traits), variants, without)

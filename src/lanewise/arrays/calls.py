@@ -20,7 +20,7 @@ class Callee(Protocol):
     compiled: dict[Hashable, Any]
     """Whatever a back end made for this kernel, which is freed with it. Begin keys with the back end's name."""
     direct: Callable[..., Any] | None
-    """Tried first: with `out` last, it runs a call on numbers and contiguous ndarrays of known types, or gives None."""
+    """Tried first: it runs a call on numbers and contiguous ndarrays of types that it has met, or gives None."""
     shortcuts: dict[Hashable, Callable[..., Any]]
     """For each operand its dtype, if a small plain ndarray, or else its class: what runs the call, or gives None."""
     large: int

@@ -26,7 +26,7 @@ def count_results(call: Call) -> int:
 def results_of(call: Call, operands: Sequence[Any]) -> tuple[Any, ...]:
     """The same call on what the operands wrap."""
     direct = None if call.backend or call.options else call.kernel.direct
-    if direct and (result := direct(*operands, None)) is not None:
+    if direct and (result := direct(*operands)) is not None:
         return (result,)
     results = arrays.apply(call._replace(operands=tuple(operands)))
     return results if isinstance(results, tuple) else (results,)

@@ -11,7 +11,7 @@ from lanewise.arrays.calls import Call, Callee
 from lanewise.arrays.numpy_types import PYTHON_NUMBERS, signature_of, to_dtype, typed_number
 from lanewise.arrays.subclasses import overrides_ufuncs, wrap
 from lanewise.compiler.signatures import Signature, specialise
-from lanewise.runtimes.cpu.direct_calls import with_direct_call
+from lanewise.runtimes.cpu.direct_calls import try_direct_first, with_direct_call
 from lanewise.runtimes.cpu.loops import Loop
 from lanewise.runtimes.cpu.splitting import call_in_pieces, large_from
 from lanewise.runtimes.cpu.ufuncs import DTypes, first_loop, make_ufunc
@@ -103,6 +103,14 @@ def _shortcut(ufunc: np.ufunc, dtypes: DTypes, operands: Sequence[Any]) -> Calla
     return unless_out_of_range
 
 
+def _extend_direct_calls(kernel: Callee, operands: Sequence[Any], dtypes: DTypes, loop: Loop) -> None:
+    known, kernel.large = kernel.direct, min(kernel.large, large_from(loop))
+    kernel.direct = with_direct_call(known, operands, dtypes, loop)
+    parameters = kernel.definition.signature.parameters.values()
+    if kernel.direct is not known and all(p.kind is not p.KEYWORD_ONLY for p in parameters):
+        try_direct_first(type(kernel))  # each kernel has a class of its own
+
+
 def apply(call: Call) -> Any:
     definition, options = call.kernel.definition, dict(call.options)
     operands = [as_operand(call.name, operand) for operand in call.operands]
@@ -115,8 +123,7 @@ def apply(call: Call) -> Any:
     key = tuple(map(_shortcut_key, call.operands))
     if not call.options and not any(part is None for part in key):
         call.kernel.shortcuts[key if len(key) > 1 else key[0]] = _shortcut(ufunc, dtypes, operands)
-        call.kernel.large = min(call.kernel.large, large_from(first_loop(ufunc)))
-        call.kernel.direct = with_direct_call(call.kernel.direct, operands, dtypes, first_loop(ufunc))
+        _extend_direct_calls(call.kernel, operands, dtypes, first_loop(ufunc))
     for place, x in enumerate(operands):
         if type(x) in PYTHON_NUMBERS:
             operands[place] = typed_number(definition, place, x, dtypes[place])

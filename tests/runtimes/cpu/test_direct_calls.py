@@ -73,3 +73,28 @@ def test_no_reference_is_leaked_or_lost():
     for _ in range(1000):
         lw.erf(GRID), lw.erf(0.5), lw.erf(GRID.T), lw.erf(long, out=long)
     assert list(map(sys.getrefcount, watched)) == before
+
+
+def test_a_call_that_the_slot_cannot_serve_is_made_as_written():
+    scaled, shifted = lw.kernel(lambda x, gain=2.0: x * gain), lw.kernel(lambda x, *, shift=1.0: x + shift)
+    x, out = np.ones(3), np.zeros(3)
+    for _ in range(3):
+        assert [scaled(3.0), scaled(3.0, 4.0), scaled(3.0, gain=5.0), shifted(3.0)] == [6, 12, 15, 4]
+        assert scaled(x, x, out) is out
+        assert shifted(x, shift=out)[0] == 2
+        assert shifted(x, out) is out
+        for operands in (), (x, x, out, out):
+            with pytest.raises(TypeError, match="argument"):
+                scaled(*operands)
+
+
+def test_a_number_of_a_known_type_needs_no_python_frame():
+    kernel, events = lw.kernel(lambda x: x + 1), []
+    kernel(1.0)
+    sys.setprofile(lambda frame, event, _: events.append(event))
+    try:
+        result = kernel(2.0)
+    finally:
+        sys.setprofile(None)
+    assert result == 3
+    assert "call" not in events

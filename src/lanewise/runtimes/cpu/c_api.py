@@ -39,12 +39,11 @@ class _MethodDef(ctypes.Structure):
 class Method:
     """`PyObject *function(PyObject *self, PyObject **args, ssize_t count)`, as `print_body` writes it."""
 
-    def __init__(self, print_body: Callable[[Function], Operand]) -> None:
-        module = Module()
-        with module.function("method", "ptr", "ptr", "i64") as f:
+    def __init__(self, print_body: Callable[[Function], Operand], module: Module) -> None:
+        with module.function("method", "ptr", "ptr", "i64", hasty=True) as f:
             f.result = print_body(f)
-        self._code = MachineCode(module, host_instruction_set())
-        self._definition = _MethodDef(b"run", self._code.address("method"), _FASTCALL)
+        self.code = MachineCode(module, host_instruction_set())
+        self._definition = _MethodDef(b"run", self.code.address("method"), _FASTCALL)
 
     def bound(self, data: bytes, *owned: object) -> Any:
         """A built-in function. Its `self` is a tuple that begins with `data`, and keeps the rest alive."""

@@ -3,7 +3,7 @@
 Choosing a loop in Python, and then NumPy's ufunc machinery, take three times as long as all the rest of
 a call on one element. So one generated function, shared by all kernels, looks the operands up in a
 kernel's rows, makes the result and runs the loop. It returns None for anything else.
-Its last argument is `out`, or None.
+It takes the operands, and then perhaps `out` or None.
 """
 
 from __future__ import annotations
@@ -11,23 +11,26 @@ from __future__ import annotations
 import ctypes
 import functools
 import struct
+import sys
 from collections.abc import Sequence
 from ctypes import c_int, c_void_p
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lanewise.runtimes.cpu.c_api import ARRAY_API, NULL, Method, bound_data, call_python
+from lanewise.runtimes.cpu.c_api import ARRAY_API, NULL, Method, bound_data, call_python, keep_for_ever
 from lanewise.runtimes.cpu.loops import Loop
 from lanewise.runtimes.cpu.walks import CALLEE_BYTES, OWN_POOL, flat_callee, print_flat_call
-from lanewise.targets.llvm.assembly import Function, Operand, i64
+from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
 from lanewise.targets.llvm.driver import MOST_OPERANDS
 
 _NEW_FROM_DESCR = 94
 _C_CONTIGUOUS, _WRITEABLE, _WARNS_ON_WRITE = 1, 1 << 10, -1 << 31
 _SERVED = {np.ndarray, float, np.float16, np.float32, np.float64}
 _MOST_ROWS = 8  # they are tried in turn
+_DIRECT = sys.intern("direct")
 _HEADER = object.__basicsize__  # it ends with the class, and a number's value follows it
+_TP_CALL = _HEADER + 14 * 8  # in PyTypeObject
 
 
 class _ArrayFields(ctypes.Structure):
@@ -50,15 +53,21 @@ class _Entry(NamedTuple):
     narrows: Any  # a Python float, for a loop of float32
 
 
+_ARITY = struct.Struct("q")  # it comes before the rows
 _ENTRY_BYTES = 8 * len(_Entry._fields)
 
 
 class _Printer:
     def __init__(self, f: Function) -> None:
         self.f = f
-        _, self.args, self.arrays = f.parameters
-        self.arity, self.none = f.binary("sub", self.arrays, 1), f.cast("inttoptr", i64(id(None)), "ptr")
-        self.out = f.load("ptr", self.args, self.arity)
+        _, self.args, self.given = f.parameters
+        self.data, self.none = bound_data(f), f.cast("inttoptr", i64(id(None)), "ptr")
+        self.rows = call_python(f, "ptr", "PyBytes_AsString", self.data)
+        self.arity = f.load("i64", self.rows)
+        self.arrays = f.binary("add", self.arity, 1)
+        with f.when(f.compare("eq", self.given, self.arrays), self.none) as out:
+            out[0] = f.load("ptr", self.args, self.arity)
+        self.out = out[0]
         self.has_out = f.compare("ne", self.out, self.none)
         self.pointers, self.strides, self.narrowed = (f.stack(8 * MOST_OPERANDS) for _ in range(3))
         self.length, self.model, self.fits = (f.stack(8) for _ in range(3))  # the model is any array operand
@@ -77,11 +86,11 @@ class _Printer:
 
     def run(self) -> Operand:
         f = self.f
-        data = bound_data(f)
-        rows, size = call_python(f, "ptr", "PyBytes_AsString", data), call_python(f, "i64", "PyBytes_Size", data)
+        are_enough = f.compare("ule", f.binary("sub", self.given, self.arity), 1)
+        size = f.select(are_enough, call_python(f, "i64", "PyBytes_Size", self.data), i64(0))
         row_bytes = f.binary("add", f.binary("mul", self.arrays, _ENTRY_BYTES), CALLEE_BYTES)
-        with f.loop(size, i64(0), self.none) as state:
-            row = f.offset(rows, state[0])
+        with f.loop(size, i64(_ARITY.size), self.none) as state:
+            row = f.offset(self.rows, state[0])
             with f.when(self._matches(row), f.binary("add", state[0], row_bytes), state[1]) as found:
                 found[:] = size, self._compute(row)
             result, state[:] = state[1], found
@@ -166,9 +175,47 @@ class _Printer:
         return result[0]
 
 
+class _CalledInPython:
+    def __call__(self) -> None: ...
+
+
+def _call_slot(class_: type) -> c_void_p:
+    return c_void_p.from_address(id(class_) + _TP_CALL)
+
+
+def _print_call_slot(f: Function) -> None:
+    """Tries `self.direct(*args)`, and then does what Python would have done."""
+    self, args, keywords = f.parameters
+    none = i64(id(None))
+    with f.when(f.compare("eq", keywords, NULL), none) as result:
+        direct = call_python(f, "i64", "PyObject_GetAttr", self, i64(id(_DIRECT)))
+        with f.when(f.compare("ne", direct, 0), direct) as called:
+            called[0] = call_python(f, "i64", "PyObject_Call", direct, args, NULL)
+            call_python(f, "void", "Py_DecRef", direct)
+        with f.when(f.compare("eq", called[0], none)):
+            call_python(f, "void", "Py_DecRef", none)
+        result[:] = called
+    with f.when(f.compare("eq", result[0], none), *result) as outcome:
+        outcome[0] = f.call_address("i64", i64(_call_slot(_CalledInPython).value or 0), self, args, keywords)
+    f.result = outcome[0]
+
+
 @functools.cache
 def _method() -> Method:
-    return Method(lambda f: _Printer(f).run())
+    module = Module()
+    with module.function("call_slot", "ptr", "ptr", "ptr", hasty=True) as f:
+        _print_call_slot(f)
+    method = Method(lambda f: _Printer(f).run(), module)
+    keep_for_ever(method)  # a class cannot own the code in its slot
+    return method
+
+
+def try_direct_first(class_: type) -> None:
+    """Calls of its instances then reach their `direct` without a Python frame, which is half the time for a number.
+
+    Only the slot changes, so `inspect` and torch.compile still see the class's `__call__`.
+    """
+    _call_slot(class_).value = _method().code.address("call_slot")
 
 
 def _row_entry(class_: type, dtype: np.dtype[Any]) -> bytes:
@@ -187,7 +234,7 @@ def with_direct_call(known: Any, operands: Sequence[Any], dtypes: Sequence[Any],
     if not (has_one_result and needs_no_cast and are_lasting):
         return known
     row = b"".join(map(_row_entry, classes, dtypes)) + flat_callee(loop, OWN_POOL)
-    rows, *loops = getattr(known, "__self__", [b""])
+    rows, *loops = getattr(known, "__self__", [_ARITY.pack(len(operands))])
     if row in rows or len(rows) >= _MOST_ROWS * len(row):
         return known
     return _method().bound(rows + row, loop, *loops)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from lanewise.runtimes.cpu.c_api import NULL, Method, bound_data, call_python
 from lanewise.runtimes.cpu.loops import Loop
 from lanewise.runtimes.cpu.walks import CALLEE_BYTES, Pool, flat_callee, print_flat_call
-from lanewise.targets.llvm.assembly import Function, Operand, i64
+from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
 from lanewise.targets.llvm.driver import MOST_OPERANDS
 
 
@@ -31,7 +31,7 @@ def _print_entry(f: Function) -> Operand:
 
 @functools.cache
 def _entry() -> Method:
-    return Method(_print_entry)
+    return Method(_print_entry, Module())
 
 
 def on_addresses(loop: Loop, numbers: Sequence[bool], pool: Pool) -> Callable[..., None]:

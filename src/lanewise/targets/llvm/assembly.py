@@ -47,12 +47,14 @@ class Module:
         return "\n".join(self.lines)
 
     @contextmanager
-    def function(self, name: str, *types: str) -> Iterator[Function]:
+    def function(self, name: str, *types: str, hasty: bool = False) -> Iterator[Function]:
+        """A `hasty` one compiles in half the time, and takes a few nanoseconds more a call."""
         function = Function(self, name, types)
         yield function
         parameters = ", ".join(map(str, function.parameters))
         # A spilled register that straddles a page makes a whole loop twice as slow.
         attributes = 'nounwind alignstack(64) "prefer-vector-width"="512" "probe-stack"="inline-asm"'
+        attributes += " noinline optnone" * hasty
         body = "\n".join(["entry:", *function.allocations, *function.lines, f"ret {function.result}"])
         self.add(f"define {function.result.type} @{name}({parameters}) {attributes} {{\n{body}\n}}")
 

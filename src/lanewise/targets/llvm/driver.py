@@ -209,5 +209,5 @@ def print_driver(module: Module, instruction_set: InstructionSet, *, reduces: bo
     """One that `reduces` takes half as long again to compile, and needs a plan with `one_by_one`."""
     _print_copy(module)
     _print_fill(module)
-    with module.function("drive", "ptr", "ptr", "ptr", "ptr") as f, _default_modes(f, instruction_set):
+    with module.function("drive", "ptr", "ptr", "ptr", "ptr", hasty=True) as f, _default_modes(f, instruction_set):
         (_Driver.run_or_reduce if reduces else _Driver.run)(_Driver(f))
