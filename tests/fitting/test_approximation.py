@@ -59,6 +59,23 @@ def test_an_end_that_float32_rounds_outwards_is_inside_unless_it_is_a_pole():
     assert np.isnan(fitted("next to a pole")(np.float32(1)))
 
 
+@pytest.mark.parametrize("on", [(1e39, 2e39), (1e-60, 1e-50)])
+def test_a_range_that_holds_no_float32(on):
+    kernel = lw.approximate(mpmath.log, on, progress=False)
+    assert kernel(on[0]) == pytest.approx(math.log(on[0]), rel=1e-15)
+    x = np.float32([0, 1e-45, 3.4028235e38, np.inf])
+    assert np.isnan([kernel(x), lw.grad(kernel)(x)]).all()
+
+
+@pytest.mark.parametrize("atol", [0, 1e-15])
+@pytest.mark.parametrize(
+    "f", [lambda x: x / (mpmath.exp(x) - 1), lambda x: 6 * (x - mpmath.sin(x)) / x**3], ids=["linear", "cubic"]
+)
+def test_terms_may_cancel_at_zero(f, atol):
+    kernel = lw.approximate(lambda x: f(x) if x else 1, (-1, 1), atol=atol, progress=False)
+    np.testing.assert_allclose(kernel([-5e-324, -1e-200, -1e-30, 0, 1e-20]), 1, rtol=1e-14)
+
+
 def test_it_reports_what_it_measured(capsys):
     kernel = lw.approximate(mpmath.ellipk, (0, 0.5))
     for label, report in kernel.reports.items():
@@ -133,6 +150,14 @@ def test_bad_arguments():
     for options in ({"ulp": 0.5}, {"ulp": math.nan}, {"atol": -1}):
         with pytest.raises(ValueError, match=min(options)):
             lw.approximate(mpmath.exp, (0, 1), **options)
-    for f, on in [(mpmath.exp, 1), (mpmath.exp, (0, 1, 2)), ("exp", (0, 1)), (lambda x: None, (0, 1))]:
+    for f, on in [
+        (np.exp, (0, 1)),
+        (mpmath.exp, 1),
+        (mpmath.exp, (0, 1, 2)),
+        ("exp", (0, 1)),
+        (lambda x: None, (0, 1)),
+    ]:
         with pytest.raises(TypeError):
             lw.approximate(f, on)
+    with pytest.raises(TypeError, match="exp must take one mpmath number"):
+        lw.approximate(np.exp, (0, 1))

@@ -110,7 +110,8 @@ def _witnesses(goal: Goal) -> dict[float, Real]:
 
 def _fit(goal: Goal, type_: Type, witnesses: Mapping[float, Real], progress: _Progress) -> list[Span]:
     low, high = goal.ends(type_)
-    high = max(low, high)  # a range may hold no float32
+    if low > high:
+        return []
     highest, *lower = _DEGREES[type_]
     spans: list[Span] = []
     for span in Marcher(goal, type_, highest, witnesses).cover(low, high):
@@ -140,6 +141,8 @@ def _error(y: float, true: Real, type_: Type) -> tuple[Real, Real]:
 
 def _measure(kernel: Kernel, goal: Goal, spans: Sequence[Span], type_: Type) -> Report:
     """The compiled kernel against the function: at the pieces' ends, and at random within each and overall."""
+    if not spans:
+        return Report(0, 0, 0, 0, math.nan, 0)
     generator = np.random.default_rng(0)
     starts, lasts = np.array([span[:2] for span in spans]).T
     shares = (
@@ -160,12 +163,14 @@ def _measure(kernel: Kernel, goal: Goal, spans: Sequence[Span], type_: Type) -> 
 
 
 def _facts(goal: Goal, narrow: Sequence[Span]) -> Facts:
+    ends = (narrow[0].start, narrow[-1].last) if narrow else ()
+
     def exact(m: Any, x: Real) -> Real:
         return goal(x) if goal.low <= x <= goal.high else m.nan()
 
     def applies(x: Float) -> Bool:
         """Not at an end that float32 has rounded outwards."""
-        outside = [end for end in (narrow[0].start, narrow[-1].last) if not goal.low <= end <= goal.high]
+        outside = [end for end in ends if not goal.low <= end <= goal.high]
         return sum((x == end for end in outside if x.type is Type.F32), x.like(0)) == 0
 
     bound = Bound(goal.ulp, goal.ulp, 0.5 + max(0.001, goal.ulp * 2**-13), 2 * goal.ulp)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import numbers
 from collections.abc import Callable, Iterable
@@ -16,7 +17,8 @@ from lanewise.lang.tables import Real
 from lanewise.lang.types import Type
 
 BITS = 128
-"""The precision that the function is called in."""
+"""The least precision that the function is called in."""
+_MANY_BITS, _HIGHEST_CANCELLING_POWER = 512, 4
 _MOST_STEPS, _ULP_FOR_FLOATS = 8, 16
 
 
@@ -56,12 +58,23 @@ class Goal:
         raise ValueError(f"cannot approximate {self.name} at x = {float(x):.15g}: {why}")
 
     def __call__(self, x: Real) -> Real:
-        """The true value, which is real and finite."""
-        with mpmath.workprec(BITS):
+        """The true value, which is real and finite. Terms such as exp(x) - 1 cancel near 0, and get more bits there."""
+        bits = max(BITS, 1 << (_HIGHEST_CANCELLING_POWER * max(-gmpy2.get_exp(gmpy2.mpfr(x)), 0) + 64).bit_length())
+        if bits > _MANY_BITS and self.low <= 0 <= self.high:  # so many are slow, and needless if f has met f(0) by then
+            with contextlib.suppress(ValueError):
+                y, at_zero = self._value(x, _MANY_BITS), self._value(0.0, BITS)
+                if abs(y - at_zero) <= max(abs(at_zero) * 2**-64, self.atol * 2**-8):
+                    return y
+        return self._value(x, bits)
+
+    def _value(self, x: Real, bits: int) -> Real:
+        with mpmath.workprec(bits):
             try:
                 y = self.function(_to_mpmath(x))
             except (ArithmeticError, ValueError) as error:
                 self.fail(x, f"it raises {error!r}. Leave a pole out of the range, or return the limit there")
+            except TypeError as error:
+                raise TypeError(f"{self.name} must take one mpmath number, as mpmath.exp does ({error})") from error
             if not isinstance(y, numbers.Complex) and not hasattr(y, "_mpf_"):
                 raise TypeError(f"{self.name} must return an mpmath number, not {type(y).__name__}")
             y = +mpmath.mpmathify(y)
@@ -104,7 +117,12 @@ class Goal:
             )
 
     def ends(self, type_: Type) -> tuple[float, float]:
-        """The range's ends as the type rounds them, so that both count as inside; or inwards, if it must be."""
+        """The range's ends as the type rounds them, so that both count as inside; or inwards, if it must be.
+
+        The first is the greater if the type has no value there.
+        """
+        if self.low > type_.largest or self.high < -type_.largest:
+            return math.inf, -math.inf
 
         def end(x: float, inwards: float) -> float:
             rounded = nearest(x, type_)

@@ -70,6 +70,8 @@ def _width(spans: Sequence[Span]) -> float:
 
 def spline(spans: Sequence[Span], type_: Type) -> Callable[[Float], Float]:
     """Next to a singularity, most pieces cover very little. A short table then serves the rest of the range."""
+    if not spans:  # the range holds no value of the type
+        return lambda x: x * math.nan
     whole = _Spline(spans, type_)
     for length, share in _SHORT_RUNS.items():
         runs = (spans[first : first + length] for first in range(len(spans) - length + 1))
