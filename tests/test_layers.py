@@ -7,7 +7,7 @@ import pytest
 from tests.support import ROOT
 
 SOURCE = ROOT / "src" / "lanewise"
-LAYERS = """built_ins lang compiler targets runtimes arrays shortcuts dispatch gradients catalog names
+LAYERS = """built_ins writing lang compiler targets runtimes arrays shortcuts dispatch gradients catalog names
     accuracy fitting export cli"""
 RANKS = {layer: rank for rank, layer in enumerate([*LAYERS.split(), "__init__", "__main__"])}
 

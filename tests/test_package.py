@@ -30,3 +30,15 @@ def test_a_call_imports_no_other_library():
         print(*sorted(name for name in packages if not name.startswith("_")))
     """
     assert run_python(program) == "lanewise llvmlite numpy"
+
+
+def test_first_uses_from_many_threads_at_once():
+    program = """
+        import sys, threading, lanewise as lw
+        from concurrent.futures import ThreadPoolExecutor
+        sys.setswitchinterval(1e-5)
+        names, together = "erf gamma kernel grad backends source sin to_device".split(), threading.Barrier(8)
+        with ThreadPoolExecutor(8) as pool:
+            print(*pool.map(lambda name: (together.wait(), getattr(lw, name).__name__)[1], names))
+    """
+    assert run_python(program) == "erf gamma kernel grad backends source sin to_device"

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import difflib
 import pkgutil
+import sys
 
 from lanewise.built_ins import BUILT_INS
 from lanewise.dispatch import Kernel
@@ -17,7 +19,8 @@ def find(name: str) -> Kernel:
         if module.endswith(".py") or not all(map(str.isidentifier, f"{module}.{attribute}".split("."))):
             raise ValueError(f"cannot load {name}: write module:attribute, as mine:loss for `loss` in ./mine.py")
         try:
-            found = pkgutil.resolve_name(name)
+            with contextlib.redirect_stdout(sys.stderr):  # what the module prints is no part of an export or of JSON
+                found = pkgutil.resolve_name(name)
         except (ImportError, AttributeError, SyntaxError) as error:
             raise ValueError(f"cannot load {name}: {error}") from error
         if not isinstance(found, Kernel):

@@ -1,14 +1,17 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
 from lanewise.arrays.numpy_types import to_dtype
-from lanewise.cli import main
 
 KERNELS = """
 import lanewise as lw
 from lanewise.lang import SPECIAL, Facts
+import my_helpers
+
+borrowed = lw.kernel(my_helpers.halve)
 
 @lw.kernel
 def both(a, b, shift=1):
@@ -28,21 +31,13 @@ def misspelt(x):
 """
 
 
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
+@pytest.fixture(autouse=True)
+def _my_kernels(tmp_path):
     (tmp_path / "my_kernels.py").write_text(KERNELS)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-
-    def run(line, status=0):
-        monkeypatch.setattr(sys, "argv", ["lanewise", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        assert stop.value.code == status, err
-        return err if status == 2 else out
-
-    return run
+    (tmp_path / "my_helpers.py").write_text("def halve(x): return x / tow")
+    yield
+    for module in ("my_kernels", "my_helpers"):
+        sys.modules.pop(module, None)
 
 
 def test_eval_takes_numbers_as_people_type_them(run):
@@ -104,6 +99,18 @@ def test_verify_reports_plots_and_records(run, tmp_path):
     assert (tmp_path / "kept" / "erf.jsonl").read_text() == kept
 
 
+def test_a_failed_write_leaves_the_records(run, tmp_path, monkeypatch):
+    def write_nothing(path, *_, **__):
+        path.write_bytes(b"")
+        raise OSError("No space left on device")
+
+    run("verify erf --dtype float32 --points 100 --record .")
+    kept = Path("erf.jsonl").read_text()
+    monkeypatch.setattr(Path, "write_text", write_nothing)
+    assert "cannot write erf.jsonl" in run("verify erf --dtype float32 --points 200 --record .", 2)
+    assert Path("erf.jsonl").read_text() == kept
+
+
 def test_verify_fails_past_the_bound(run):
     (record,) = json.loads(run("verify my_kernels:sloppy --dtype float32 --points 2000 --json", status=1))
     assert record["worst_ulp"] > 8 and not record["passed"]
@@ -121,6 +128,7 @@ def test_a_sweep_tries_every_float32(run):
         ("logit --eps=1e-8 0 --dtype float16", "-18.42"),
         ("clip -5 5 --max 2", "-5.0 2.0"),
         ("clip -5 5 --min -1 --max 2 --dtype int8", "-1 2"),
+        ("leaky_relu -2 --negative-slope 0.25 --dtype int8", "-0.5"),
         ("pow 3 4 --x1 2", "8.0 16.0"),
         ("my_kernels:scaled 2 3", "6.0"),
         ("my_kernels:scaled 2 3 --by 2", "4.0 6.0"),
@@ -142,6 +150,8 @@ def test_eval_takes_a_variant(run):
         ("def f(:", "eval unparsed:f 1", "unparsed.py, line 1"),
         ("\n1 / 0", "export failing:f --target c", "failing.py, line 2: ZeroDivisionError"),
         ("", "eval my_kernels:misspelt 1", "NameError: name 'tow'"),
+        ("", "eval my_kernels:borrowed 1", "my_helpers.py, line 1: NameError"),
+        ("", "eval pow --x1 2 --x2 3", "leave one"),
         ("", "eval ./my_kernels.py:both 1 2", "write module:attribute"),
         ("", "eval logit 1 --esp 1", "--eps"),
         ("", "eval logit --eps 1", "but got 0"),

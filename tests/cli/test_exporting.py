@@ -1,29 +1,16 @@
 import os
 import stat
-import sys
 from pathlib import Path
 
 import pytest
 
 import lanewise as lw
-from lanewise.cli import main
 from tests.support import run_python
 
 
 @pytest.fixture
-def export(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-
-    def export(line, status=0):
-        monkeypatch.setattr(sys, "argv", ["lanewise", "export", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        assert stop.value.code == status, err
-        return err if status else out
-
-    return export
+def export(run):
+    return lambda line, status=0: run(f"export {line}", status)
 
 
 def test_it_prints_what_source_returns(export):
@@ -34,6 +21,11 @@ def test_it_prints_what_source_returns(export):
 def test_a_lambda_goes_by_its_attribute(export):
     Path("own_kernels.py").write_text("import lanewise as lw\ndouble = lw.kernel(lambda x: 2 * x)")
     assert "fn lw_double(" in export("own_kernels:double --target wgsl")
+
+
+def test_what_a_module_prints_stays_out_of_the_source(export):
+    Path("talkative.py").write_text("from lanewise import erf\nprint(erf(1))")
+    assert export("talkative:erf --target c") == lw.source(lw.erf, "c")
 
 
 def test_a_file_keeps_its_mode_and_its_links(export):
@@ -78,4 +70,4 @@ def test_a_place_that_cannot_hold_a_file_is_named(export):
 
 
 def test_other_commands_start_without_the_printers():
-    assert run_python("import sys, lanewise.cli; print('lanewise.targets.printing' in sys.modules)") == "False"
+    assert run_python("import sys, lanewise.cli.commands; print('lanewise.targets.printing' in sys.modules)") == "False"

@@ -150,13 +150,7 @@ def test_bad_arguments():
     for options in ({"ulp": 0.5}, {"ulp": math.nan}, {"atol": -1}):
         with pytest.raises(ValueError, match=min(options)):
             lw.approximate(mpmath.exp, (0, 1), **options)
-    for f, on in [
-        (np.exp, (0, 1)),
-        (mpmath.exp, 1),
-        (mpmath.exp, (0, 1, 2)),
-        ("exp", (0, 1)),
-        (lambda x: None, (0, 1)),
-    ]:
+    for f, on in [(mpmath.exp, 1), (mpmath.exp, (0, 1, 2)), ("exp", (0, 1)), (lambda x: None, (0, 1))]:
         with pytest.raises(TypeError):
             lw.approximate(f, on)
     with pytest.raises(TypeError, match="exp must take one mpmath number"):

@@ -12,6 +12,8 @@ from lanewise.accuracy.checks import Verdict
 from lanewise.accuracy.subjects import Subject
 from lanewise.compiler.fingerprints import fingerprint
 from lanewise.lang.types import Type
+from lanewise.targets.identifiers import identifier
+from lanewise.writing import write_whole
 
 
 def fingerprint_of(subject: Subject, type_: Type) -> str:
@@ -41,8 +43,12 @@ def _key(record: dict[str, Any]) -> tuple[str, ...]:
     return record["backend"], record["device"], record["function"], record["dtype"]
 
 
+def _path(folder: Path, name: str) -> Path:
+    return folder / f"{identifier(name)}.jsonl"
+
+
 def read_records(folder: Path, name: str) -> list[dict[str, Any]]:
-    path = folder / f"{name}.jsonl"
+    path = _path(folder, name)
     return list(map(json.loads, path.read_text(encoding="utf-8").splitlines())) if path.exists() else []
 
 
@@ -55,4 +61,4 @@ def store(folder: Path, name: str, record: dict[str, Any]) -> None:
     records[_key(record)] = record
     folder.mkdir(parents=True, exist_ok=True)
     lines = "".join(json.dumps(records[key]) + "\n" for key in sorted(records))
-    (folder / f"{name}.jsonl").write_text(lines, encoding="utf-8", newline="\n")
+    write_whole(_path(folder, name), lines)

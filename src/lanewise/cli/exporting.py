@@ -2,30 +2,14 @@
 
 from __future__ import annotations
 
-import shutil
-import tempfile
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from lanewise.cli import tidying_up
 from lanewise.cli.arguments import parse_type
-
-
-def _write_whole(path: Path, text: str) -> None:
-    """The file has its old content or all of the new, whatever happens."""
-    if path.exists() and not path.is_file():  # a pipe or a device is written to, not replaced
-        path.write_text(text, encoding="ascii")
-        return
-    path = path.resolve()
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"there is no folder {path.parent}")
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".lanewise") as folder:
-        draft = Path(folder, path.name)
-        draft.write_text(text, encoding="ascii", newline="\n")
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
+from lanewise.writing import write_whole
 
 
 def export(
@@ -41,8 +25,6 @@ def export(
     text = source(names, target.strip().lower(), dtype=None if dtype is None else parse_type(dtype), prefix=prefix)
     if output is None or str(output) == "-":
         print(text, end="")
-        return
-    try:
-        _write_whole(output, text)
-    except OSError as error:  # which may name the draft
-        raise OSError(f"cannot write {output}: {error.strerror or error}") from error
+    else:
+        with tidying_up():
+            write_whole(output, text)

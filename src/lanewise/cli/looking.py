@@ -36,6 +36,8 @@ def _keyword(kernel: Kernel, name: str, text: str, type_: Type) -> Any:
         known = ", ".join(f"--{each}" for each in ("dtype", "backend", *kernel.definition.names, *kernel.variants))
         raise ValueError(f"'--{name}' is not an option of this command; for {kernel.__name__} it has {known}")
     number = parse_number(text)
+    if not (type_.is_float or kernel.definition.integers):
+        type_ = Type.F64  # what it computes in
     return _array([number], type_.working).item() if type_.is_float else _array([number], type_)
 
 
@@ -58,7 +60,9 @@ def evaluate(
     free = [signature.parameters[key] for key in kernel.definition.names if key not in arguments]
     listed = [x.name for x in free if x.default is x.empty] or [x.name for x in free[:1]]
     inputs = _array([parse_number(number) for number in numbers], type_)
-    if not listed or not len(inputs) or len(inputs) % len(listed):
+    if not listed:
+        raise ValueError(f"all arguments of {kernel.__name__} are given by name: leave one to take the inputs")
+    if not len(inputs) or len(inputs) % len(listed):
         raise ValueError(f"{kernel.__name__} takes its inputs in groups of {len(listed)}, but got {len(inputs)}")
     bound = signature.bind_partial()
     bound.arguments.update(arguments | dict(zip(listed, inputs.reshape(-1, len(listed)).T, strict=True)))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,12 +15,13 @@ from rich.console import Console
 from rich.progress import Progress, TextColumn
 
 from lanewise.arrays.numpy_types import to_dtype
+from lanewise.cli import tidying_up
 from lanewise.cli.arguments import AsJson, Backend, parse_type
 from lanewise.lang.types import WORKING_FLOATS, Type
 from lanewise.names import built_in_names, find
 
 if TYPE_CHECKING:
-    from lanewise.accuracy.checks import Verdict
+    from lanewise.accuracy.checks import Check, Verdict
 
 
 def _has(backend: str, type_: Type) -> bool:
@@ -39,6 +42,26 @@ def _line(verdict: Verdict) -> str:
         f"{'ok  ' if verdict.passed else 'FAIL'} {check.subject!s:<20} {check.type!s:<8} {check.backend} "
         f"{verdict.worst:.4f} ULP at {at} ({bound}; {inputs}{other_bits})"
     )
+
+
+@contextlib.contextmanager
+def _progress_bar() -> Iterator[Callable[[Check, int, int], None]]:
+    columns = TextColumn("{task.description}", markup=False), *Progress.get_default_columns()[1:]
+    with Progress(
+        *columns,
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not sys.stderr.isatty(),
+    ) as bar:
+        task = bar.add_task("starting", total=None)
+
+        def advance(check: Check, done: int, total: int) -> None:
+            if done == 1:
+                bar.reset(task, total=total, description=f"{check.subject} {check.type}")
+            bar.update(task, completed=done)
+
+        yield advance
 
 
 def verify(
@@ -71,23 +94,9 @@ def verify(
         for subject in subjects.subjects_of(name, derivatives=derivatives)
         for type_ in types
     ]
-    columns = TextColumn("{task.description}", markup=False), *Progress.get_default_columns()[1:]
     verdicts = []
-    with Progress(
-        *columns,
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=sys.stdout.isatty(),
-        disable=not sys.stderr.isatty(),
-    ) as bar:
-        task = bar.add_task("starting", total=None)
-
-        def advance(check: checks.Check, done: int, total: int) -> None:
-            if done == 1:
-                bar.reset(task, total=total, description=f"{check.subject} {check.type}")
-            bar.update(task, completed=done)
-
-        for verdict in workers.run_checks(wanted, advance):
+    with tidying_up(), _progress_bar() as advance, contextlib.closing(workers.run_checks(wanted, advance)) as running:
+        for verdict in running:
             verdicts.append(verdict)
             if record:
                 records.store(record, verdict.check.subject.parent.__name__, records.record_of(verdict))

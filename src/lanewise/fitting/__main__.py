@@ -9,6 +9,7 @@ import typer
 from lanewise.catalog import functions
 from lanewise.fitting.files import fit_table
 from lanewise.lang.tables import DECLARED
+from lanewise.writing import write_whole
 
 
 def main(names: Annotated[list[str] | None, typer.Argument(help="All tables, if none is named.")] = None) -> None:
@@ -18,7 +19,7 @@ def main(names: Annotated[list[str] | None, typer.Argument(help="All tables, if 
     for name in names or sorted(DECLARED):
         text, errors = fit_table(DECLARED[name])
         DECLARED[name].path.parent.mkdir(exist_ok=True)
-        DECLARED[name].path.write_text(text, encoding="ascii", newline="\n")
+        write_whole(DECLARED[name].path, text)
         for type_, by_fit in errors.items():
             if by_fit:
                 worst = max(by_fit)
