@@ -107,8 +107,7 @@ def page() -> str:
 
 def _stub_of(name: str) -> str:
     kernel = lw.functions()[name]
-    own = list(inspect.signature(kernel).parameters.values())[: kernel.definition.arity + 1]
-    parameters = [parameter.replace(annotation=inspect.Parameter.empty) for parameter in own]
+    parameters = list(inspect.signature(kernel).parameters.values())[: kernel.definition.arity + 1]  # with `out`
     typed = [f"{p.name}: Any" + ("" if p.default is p.empty else f" = {p.default!r}") for p in parameters]
     for keyword, choices in kernel.variants.items():
         typed += ["*", f"{keyword}: Literal{list(choices)!r} = {next(iter(choices))!r}"]

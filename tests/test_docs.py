@@ -7,6 +7,10 @@ import runpy
 import pytest
 
 import lanewise as lw
+from lanewise.accuracy.checks import Check
+from lanewise.accuracy.subjects import Subject
+from lanewise.fitting.files import fit_table
+from lanewise.lang.types import WORKING_FLOATS
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -20,7 +24,7 @@ def samples(page, marks):
 def run_samples(page, marks, folder):
     script = folder / "sample.py"
     script.write_text("\n".join(samples(page, marks)), encoding="utf-8")
-    runpy.run_path(str(script))
+    return runpy.run_path(str(script))
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if samples(page, [""])], ids=lambda page: page.name)
@@ -38,8 +42,21 @@ def test_samples_for_a_gpu_run(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            assert f"# {anchor.replace('-', ' ')}\n" in target.read_text(encoding="utf-8").lower()
+
+
+def test_the_model_of_a_new_function_passes_its_check(tmp_path):
+    made = run_samples(ROOT / "docs" / "extending.md", [""], tmp_path)
+    kernel, table = made["small_sinc"], made["CURVE"].table
+    with pytest.raises(FileNotFoundError, match=r"python -m lanewise\.fitting sinc_curve"):
+        kernel(0.5)
+    table.path.parent.mkdir()
+    table.path.write_text(fit_table(table)[0])
+    assert [Check(Subject(kernel), type_, points=5000).run().passed for type_ in WORKING_FLOATS] == [True, True]
 
 
 def test_the_first_example(capsys):

@@ -6,7 +6,7 @@ from lanewise.built_ins import BUILT_INS as _BUILT_INS
 from lanewise.catalog import functions as functions
 
 if _typing.TYPE_CHECKING:
-    from lanewise.arrays.on_device import to_device as to_device
+    from lanewise.arrays.device_arrays import to_device as to_device
     from lanewise.catalog import *
     from lanewise.dispatch import Kernel as Kernel
     from lanewise.dispatch import kernel as kernel
@@ -29,7 +29,7 @@ else:
         "kernel": "dispatch",
         "set_num_threads": "runtimes.cpu.threads",
         "source": "export",
-        "to_device": "arrays.on_device",
+        "to_device": "arrays.device_arrays",
     }
     _HOMES = _BUILT_INS.homes | {name: (f"lanewise.{module}", name) for name, module in _MODULES.items()}
     __all__ = ["functions", *_HOMES]

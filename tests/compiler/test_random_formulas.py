@@ -39,7 +39,7 @@ def case(seed, type_):
 def run_on(instruction_set, kernel, inputs, type_):
     loop = Loop(specialise(kernel.definition, Signature((type_,) * len(inputs), type_)), instruction_set)
     dtypes = [np.dtype(each.label) for each in loop.types]
-    return make_ufunc("formula", "", [(dtypes, loop)], lambda *_: dtypes)(*inputs)
+    return make_ufunc("formula", "", [(dtypes, loop)])(*inputs)
 
 
 @CASES

@@ -69,7 +69,7 @@ def _judge(subject: Subject, type_: Type, flush: bool, *, own_reference: bool) -
 
     def error_by_float64(y: Float, *inputs: Float) -> Float:
         exact = subject.kernel.definition.call([*inputs, *subject.defaults(type_)])[subject.result]
-        return error(y, +exact * 1, y.like(_JUST_BELOW), *inputs)
+        return error(y, convert(exact, Type.F64), y.like(_JUST_BELOW), *inputs)
 
     if own_reference:
         return Kernel(positional(error_by_float64, 1 + subject.arity, "error"))

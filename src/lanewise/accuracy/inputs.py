@@ -86,7 +86,7 @@ def _regions(subject: Subject, type_: Type) -> Kernel:
 
         program = inline(subject.kernel.definition.program(type_))
         operands = [*inputs, *map(inputs[0].like, subject.defaults(type_))]
-        y = replay(program, list(map(convert, operands, program.parameters)), note)[subject.result] * 1
+        y = convert(replay(program, list(map(convert, operands, program.parameters)), note)[subject.result], type_)
         path = functools.reduce(lambda total, mark: total * 31 + mark, marks.values(), zero)
         limits = (0, type_.smallest_normal, type_.largest)
         return [from_bits(path), select(y < 0, 1, 0), sum(abs(y) > limit for limit in limits) + (y != y) * 4]
@@ -114,7 +114,7 @@ def hard_inputs(subject: Subject, type_: Type, count: int, seed: int = 0) -> lis
     generator, facts, working = np.random.default_rng(seed), subject.facts(type_), type_.working
     points = np.array([_broad(generator, count, working, usual) for usual in facts.usual])
     share = count // 8
-    for kind, (first, last) in enumerate([(0, 2), (2, 2.5), (2.5, 3)]):
+    for kind, (first, last) in enumerate([(0, 2), (2, 2.5), (2.5, 3)]):  # the shares for each result of `_regions`
         part = points[:, int(first * share) : int(last * share)]
         region = functools.partial(lambda x, kind: _regions(subject, working)(*x)[kind], kind=kind)
         part[:] = _near_edges(generator, region, part)

@@ -8,7 +8,6 @@ from typing import Any
 from lanewise.arrays import round_trips
 from lanewise.arrays.calls import Call
 from lanewise.arrays.device_arrays import DeviceArray
-from lanewise.arrays.device_arrays import to_device as to_device
 from lanewise.arrays.host import PLAIN
 from lanewise.arrays.resident import apply_on_device
 

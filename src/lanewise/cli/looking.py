@@ -77,7 +77,7 @@ def _entry(name: str) -> dict[str, Any]:
     assert definition.facts
     return {
         "name": name,
-        "arguments": list(definition.signature.parameters),
+        "arguments": list(definition.names),
         "other_names": names_of(kernel)[1:],
         "types": [type_.label for type_ in Type if type_ in FLOATS or definition.integers],
         "bounds_ulp": {

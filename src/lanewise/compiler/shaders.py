@@ -24,6 +24,7 @@ from lanewise.lang.values import Bool, Float, Int, Value, convert, emit
 
 _F32 = Type.F32
 _SUMS = ("add", "sub", "mad", "fma")
+_SIGNS = ("neg", "abs")
 _PRODUCTS = ("mul", "div", "sqrt")
 _COMPARISONS = ("lt", "le", "eq", "ne", "lesser", "greater")
 
@@ -64,8 +65,7 @@ class _Guards:
         self.one = from_bits(zero | _F32.encode(1))
         self.sees_callers = sees_callers
         self.values: dict[int, Value] = {}
-        signs = ("neg", "abs")
-        args = (arg for op in program.ops if op.kind not in signs for arg in op.args)
+        args = (arg for op in program.ops if op.kind not in _SIGNS for arg in op.args)
         self.uses = Counter(map(self._unsigned, (*program.results, *args)))
 
     def enter(self, x: Value) -> Value:
@@ -75,7 +75,7 @@ class _Guards:
 
     def _unsigned(self, place: int) -> int:
         """What a value is made from by changing only its sign."""
-        while self.ops[place].kind in ("neg", "abs"):
+        while self.ops[place].kind in _SIGNS:
             place = self.ops[place].args[0]
         return place
 
@@ -90,9 +90,8 @@ class _Guards:
         return set(map(self._unsigned, op.args)) if op.kind == "mul" else set()
 
     def _hidden(self, x: Value) -> Value:
-        op = x.builder.ops[x.place]
-        if op.kind == "neg" and x.type.is_float:  # a sign is free where it is used
-            return -self._hidden(Value(x.builder, op.args[0]))
+        if x.op.kind == "neg" and x.type.is_float:  # a sign is free where it is used
+            return -self._hidden(Value(x.builder, x.op.args[0]))
         return bitcast(bits(x) ^ self.zero, x.type)
 
     def rule(self, op: Op, args: list[Value]) -> Value | None:
@@ -104,7 +103,7 @@ class _Guards:
             return emit("call", op.type, [*hidden, self.zero], op.attribute)
         if op.kind in ("call", "rarely", "item", "lookup") or args[0].type is Type.BOOL:
             return None
-        if all(x.builder.ops[x.place].kind == "constant" for x in args):  # WGSL refuses constants that overflow
+        if all(x.op.kind == "constant" for x in args):  # WGSL refuses constants that overflow
             args = [self._hidden(args[0]), *args[1:]]
         if args[0].type.is_float:
             match op.kind:
@@ -176,7 +175,8 @@ class _Guards:
 
         def needs_guard(place: int) -> bool:
             op = self.ops[self._unsigned(place)]
-            is_shifted = op.kind in _SUMS and self._has_constant(op.args[-2 + (op.kind == "mad") :])
+            terms = op.args[-1:] if op.kind == "mad" else op.args[-2:]
+            is_shifted = op.kind in _SUMS and self._has_constant(terms)
             return self._may_be(_PRODUCTS, place) or (is_shifted and self._has_constant(places))
 
         return [self._hidden(x) if needs_guard(place) else x for place, x in zip(places, factors, strict=True)]

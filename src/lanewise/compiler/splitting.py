@@ -12,13 +12,9 @@ _HIGH_HALF = -1 << 12
 _HALF_SPACING = 2.0**-24 * (1 + 2.0**-20)  # relative, and a little over
 
 
-def _op(x: Value) -> Op:
-    return x.builder.ops[x.place]
-
-
 def _halves(x: Float) -> list[Float]:
     """Numbers of 12 bits that add up to x."""
-    op = _op(x)
+    op = x.op
     if op.kind == "neg":
         return [-half for half in _halves(Value(x.builder, op.args[0]))]
     if op.kind == "constant" and op.attribute % Type.F32.sign_mask < Type.F32.infinity_bits:
@@ -29,7 +25,7 @@ def _halves(x: Float) -> list[Float]:
 
 
 def _is_power_of_two(x: Float) -> bool:
-    return _op(x).kind == "constant" and not _op(x).attribute % (1 << Type.F32.fraction_bits)
+    return x.op.kind == "constant" and not x.op.attribute % (1 << Type.F32.fraction_bits)
 
 
 def _rounding_error(a: Float, b: Float, product: Float) -> tuple[Float, Bool]:
@@ -47,7 +43,7 @@ def _fma(a: Float, b: Float, c: Float) -> Float:
         return mad(a, b, c)
     product = a * b
     error, holds = _rounding_error(a, b, product)
-    if _op(c) == Op("neg", c.type, (product.place,)):
+    if c.op == Op("neg", c.type, (product.place,)):
         return select(holds, error, 0)
     total = product + c
     return select(holds, total + error, total)

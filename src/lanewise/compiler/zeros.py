@@ -9,7 +9,7 @@ from lanewise.lang.values import Bool, Float, Value, emit
 
 
 def _is_negative_zero(x: Value) -> bool:
-    return x.type.is_float and x.builder.ops[x.place] == Op("constant", x.type, (), x.type.sign_mask)
+    return x.type.is_float and x.op == Op("constant", x.type, (), x.type.sign_mask)
 
 
 def _instead(number: int, values: list[Value]) -> list[Value]:

@@ -71,6 +71,8 @@ class Fitted:
 
     def load(self, type_: Type) -> Table:
         if type_ not in self._loaded:
+            if not self.path.exists():
+                raise FileNotFoundError(f"there is no {self.path}: run `python -m lanewise.fitting {self.name}`")
             stored = json.loads(self.path.read_text(encoding="ascii"))[type_.label]
             rows = [tuple(type_.encode(float.fromhex(entry)) for entry in row.split()) for row in stored]
             rows += rows[-1:] * ((1 << (len(rows) - 1).bit_length()) - len(rows))

@@ -73,6 +73,11 @@ class Value(NotAnArray):
     def __repr__(self) -> str:
         return f"<traced {self.type}>"
 
+    @property
+    def op(self) -> Op:
+        """The operation that made this value."""
+        return self.builder.ops[self.place]
+
     def like(self, operand: Operand, type_: Type | None = None) -> Value:
         """`operand` as a Value: a number becomes a constant of this value's type, or of `type_`."""
         if isinstance(operand, Value):

@@ -12,7 +12,7 @@ from typing import ClassVar, NamedTuple
 
 from lanewise.compiler.halves import spell_out_halves
 from lanewise.compiler.zeros import spell_out_negative_zeros
-from lanewise.lang.ir import Op, Program
+from lanewise.lang.ir import Op, Program, Table
 from lanewise.lang.types import Type
 
 CHUNK_BYTES = 16  # what a GPU loads at once
@@ -171,6 +171,11 @@ class Language(ABC):
 
     def array(self, table: Variable, length: int, rows: str) -> str:
         return f"{self.table_qualifiers}{self.declare(table)}[{length}] = {{\n{rows}\n}};"
+
+    def row(self, table: Table, index: str) -> str:
+        """An int32 expression: the index modulo the number of rows."""
+        narrowed = index if table.type.bits == 32 else self.convert(Type.I64, Type.I32).format(index)
+        return f"{narrowed} & {len(table.rows) - 1}"
 
     def read(self, table: str, position: str) -> str:
         return f"{table}[{position}]"

@@ -38,8 +38,12 @@ def _fill(template: str, args: Sequence[str]) -> str:
     return _PLACEHOLDER.sub(argument, template)
 
 
+def block(head: str, lines: Sequence[str]) -> str:
+    return "\n    ".join([f"{head} {{", *lines]) + "\n}"
+
+
 def names_of_parameters(program: Program) -> list[str]:
-    own = list(program.origin.signature.parameters) if program.origin else []
+    own = program.origin.names if program.origin else ()
     return parameter_names([*own, *["x"] * len(program.parameters)][: len(program.parameters)])
 
 
@@ -107,8 +111,7 @@ class Source:
             self.struct(result, [language.type(type_) for type_ in program.result_types])
             values = [body.bind(result, language.pack(result, values))]
         head = language.head(Variable(result, name), [*parameters, *self.tables.parameters])
-        lines = [*language.opening, *body.lines, f"return {values[0]};"]
-        return "\n    ".join([f"{head} {{", *lines]) + "\n}"
+        return block(head, [*language.opening, *body.lines, f"return {values[0]};"])
 
 
 class _Body:

@@ -39,8 +39,7 @@ class Tables:
         language, stored = reader.language, self.stored_type(table)
         chunk_type, width = language.chunk(stored)
         per_row, (chunk, entry) = -(-len(table.rows[0]) // width), divmod(column, width)
-        whole = index if table.type.bits == 32 else language.convert(Type.I64, Type.I32).format(index)
-        row = f"{whole} & {len(table.rows) - 1}"
+        row = language.row(table, index)
         start = reader.once((table, index), language.type(Type.I32), f"({row}) * {per_row}" if per_row > 1 else row)
         value = self.load(reader, table, f"{start} + {chunk}" if chunk else start)
         if width > 1:

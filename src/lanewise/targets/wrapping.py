@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lanewise.lang.ir import Program
 from lanewise.targets.language import Variable
-from lanewise.targets.printing import Source, names_of_parameters
+from lanewise.targets.printing import Source, block, names_of_parameters
 
 
 def wrap(source: Source, name: str, program: Program, lanes: int = 1, struct: str | None = None) -> None:
@@ -29,4 +29,4 @@ def wrap(source: Source, name: str, program: Program, lanes: int = 1, struct: st
         members = [gathered(place, [f"v{lane}.r{place}" for lane in range(lanes)]) for place in range(len(types))]
         lines += (language.bind(Variable(result, "results"), language.pack(result, members)), "return results;")
     head = language.overloadable + language.head(Variable(result, name), list(map(language.declare, parameters)))
-    source.add(f"{head} {{ {lines[0]} }}" if len(lines) == 1 else "\n    ".join([f"{head} {{", *lines]) + "\n}")
+    source.add(f"{head} {{ {lines[0]} }}" if len(lines) == 1 else block(head, lines))

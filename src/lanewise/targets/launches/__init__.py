@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 Access: TypeAlias = Literal["value", "dense", "strided"]
@@ -14,7 +13,3 @@ class Form(NamedTuple):
 
     rank: int
     accesses: tuple[Access, ...]  # the operands', then the results'
-
-
-def block(head: str, lines: Sequence[str]) -> str:
-    return "\n    ".join([f"{head} {{", *lines]) + "\n}"

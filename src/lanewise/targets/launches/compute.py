@@ -6,10 +6,10 @@ from lanewise.compiler.splitting import trust_products
 from lanewise.lang.ir import Program
 from lanewise.lang.types import Type
 from lanewise.targets.language import Variable
-from lanewise.targets.launches import Form, block
+from lanewise.targets.launches import Form
 from lanewise.targets.launches.quads import Shader, count_numbers, print_quad
 from lanewise.targets.launches.tables import TableBuffer
-from lanewise.targets.printing import Source
+from lanewise.targets.printing import Source, block
 from lanewise.targets.wgsl import Wgsl
 
 GROUP = 256

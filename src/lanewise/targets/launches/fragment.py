@@ -9,10 +9,10 @@ from lanewise.lang.ir import Program, Table
 from lanewise.lang.types import Type
 from lanewise.targets.glsl import Glsl
 from lanewise.targets.language import is_plain
-from lanewise.targets.launches import Form, block
+from lanewise.targets.launches import Form
 from lanewise.targets.launches.quads import Shader, count_numbers, print_quad
 from lanewise.targets.launches.tables import Chunks, TableBuffer
-from lanewise.targets.printing import Source
+from lanewise.targets.printing import Source, block
 from lanewise.targets.tables import Reader
 
 TABLE_WIDTH = 1 << 11  # the least that WebGL2 allows

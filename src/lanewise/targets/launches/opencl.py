@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from lanewise.lang.ir import Program
 from lanewise.lang.types import Type
-from lanewise.targets.launches import Access, Form, block
+from lanewise.targets.launches import Access, Form
 from lanewise.targets.launches.tables import Chunks, TableBuffer
 from lanewise.targets.opencl import OpenCL
 from lanewise.targets.opencl_vectors import OpenCLVectors, Shuffles
-from lanewise.targets.printing import Source
+from lanewise.targets.printing import Source, block
 
 ENTRY = "run"
 _SCALARS = OpenCL()

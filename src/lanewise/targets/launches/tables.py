@@ -56,8 +56,7 @@ class TableBuffer(Tables):
         if table not in self.placed:
             self.placed[table] = self._place(table)
         language, chunks, rows = reader.language, self.placed[table], len(table.rows)
-        whole = index if table.type.bits == 32 else language.convert(Type.I64, Type.I32).format(index)
-        row = reader.once((table, index), language.type(Type.I32), f"{whole} & {rows - 1}")
+        row = reader.once((table, index), language.type(Type.I32), language.row(table, index))
         chunk, entry = divmod(column, chunks.width)
         fetched = self.fetch(chunks, row, chunk * rows)
         value = reader.once((table, index, chunk), language.vector(table.type, chunks.width), fetched)
