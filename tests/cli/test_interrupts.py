@@ -32,7 +32,7 @@ kernel = lw.kernel(Facts(exact, SPECIAL, [(0, 1)]))(lambda x: x)
 
 def stop(line, folder, send):
     """The status, and what is printed after the stall. That ends only when no process of the command is left."""
-    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(folder), *sys.path])}
+    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(folder), *sys.path]), "LANEWISE_NUM_THREADS": "2"}
     command = [sys.executable, "-m", "lanewise", *line.split()]
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, bufsize=0, start_new_session=True) as process:
         try:
