@@ -1,4 +1,4 @@
-"""`python -m benchmarks.large_calls` times arrays far larger than the caches, on one core and on all."""
+"""`python -m benchmarks.large_calls` times large arrays, on one core and on all."""
 
 from __future__ import annotations
 
@@ -14,12 +14,21 @@ from benchmarks.peers import torch_function
 from benchmarks.timing import best_times
 from lanewise.names import find
 
-CASES = [("erf", "float32"), ("gelu", "float32"), ("exp", "float32"), ("gelu", "float64"), ("lgamma", "float64")]
+CASES = [("relu", "float32"), ("erf", "float32"), ("gelu", "float32"), ("gelu", "float64"), ("lgamma", "float64")]
+SIZES = [10**5, 10**6, 10**7, 10**8]
 
 
 def with_threads(count: int, kernel: lw.Kernel, *inputs: np.ndarray, out: np.ndarray | None = None) -> None:
     lw.set_num_threads(count)
     kernel(*inputs, out=out)
+
+
+def over_pytorch(name: str, x: np.ndarray) -> str:
+    """Not in turns: each pool's threads go on spinning after a call."""
+    tensor = torch.from_numpy(x)
+    calls = [(find(name), x), (find(name), tensor), (torch_function(name), tensor)]
+    *ours, theirs = (best_times({"": functools.partial(*call)}, seconds=0.1)[""] for call in calls)
+    return " ".join(f"{theirs / time:5.2f}x" for time in ours)
 
 
 def main() -> None:
@@ -32,18 +41,14 @@ def main() -> None:
         *(f"{n} {times[n] / times['negative']:.2f}" for n in rivals),
     )
 
-    print(f"On {cores} cores, speed over PyTorch's:")
-    for size in 10**7, 10**8:
-        for name, dtype in CASES:
-            x = untuned_inputs(name, size, 1)[0].astype(dtype)
-            theirs = functools.partial(torch_function(name), torch.from_numpy(x))
-            ours = functools.partial(with_threads, cores, find(name), x)
-            # Not in turns: PyTorch's threads go on spinning after a call.
-            mine, other = (best_times({"": call}, seconds=0.2)[""] for call in (ours, theirs))
-            print(f"  {name:<7} {dtype} {size:>11,} {other / mine:6.2f}x  ({mine * 1e3:.1f} ms)")
+    print(f"On {cores} cores, speed over PyTorch's on an array, and on a tensor, at", *(f"{n:,}" for n in SIZES))
+    lw.set_num_threads(cores)
+    for name, dtype in CASES:
+        whole = untuned_inputs(name, SIZES[-1], 1)[0].astype(dtype)
+        print(f"  {name:<7} {dtype}", *(over_pytorch(name, whole[:size]) for size in SIZES), sep="  | ")
 
     print(f"10^8 float64, speed on {cores} cores over that on one, with a new result and with `out`:")
-    for name in "lgamma", "betaln":
+    for name in "lgamma", "gamma", "betaln":
         inputs = untuned_inputs(name, 10**8, 1)
         gains = []
         for out in None, np.ones(10**8):

@@ -112,6 +112,7 @@ class _Traits(TypedDict, total=False):
     name: str
     picks: bool
     conditions: Sequence[int]
+    near_zero: str | Rule
     variants: Mapping[str, Choices]
     without: Mapping[str, Kernel]
 

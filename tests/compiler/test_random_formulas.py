@@ -8,7 +8,7 @@ import pytest
 import lanewise as lw
 from lanewise.accuracy.inputs import special_values
 from lanewise.compiler import rewriting
-from lanewise.compiler.signatures import Signature, specialise
+from lanewise.compiler.signatures import Signature
 from lanewise.lang.builder import MOST_INLINED, MOST_OPERATIONS, size_of
 from lanewise.lang.types import WORKING_FLOATS, Type
 from lanewise.runtimes.cpu.loops import Loop
@@ -37,7 +37,7 @@ def case(seed, type_):
 
 
 def run_on(instruction_set, kernel, inputs, type_):
-    loop = Loop(specialise(kernel.definition, Signature((type_,) * len(inputs), type_)), instruction_set)
+    loop = Loop(kernel.definition, Signature((type_,) * len(inputs), type_), instruction_set)
     dtypes = [np.dtype(each.label) for each in loop.types]
     return make_ufunc("formula", "", [(dtypes, loop)])(*inputs)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lanewise.arrays.numpy_types import signature_of, to_dtype
-from lanewise.compiler.signatures import Signature, specialise
+from lanewise.compiler.signatures import Signature
 from lanewise.lang.definition import Definition
 from lanewise.lang.types import Type
 from lanewise.runtimes.cpu.loops import Loop
@@ -21,8 +21,8 @@ def full_ufunc(definition: Definition) -> np.ufunc:
     loops: dict[Type, Loop] = {}
     for type_ in types:
         operands = (Type.BOOL if place in definition.conditions else type_ for place in range(definition.arity))
-        program = specialise(definition, Signature(tuple(operands), type_))
-        loops[type_] = Loop(program, reduces=(definition.arity, len(program.results)) == (2, 1), picks=definition.picks)
+        reduces = (definition.arity, len(definition.program(type_.working).results)) == (2, 1)
+        loops[type_] = Loop(definition, Signature(tuple(operands), type_), reduces=reduces)
     # Without the function, which may lead back to the kernel and so to this ufunc.
     rules = Definition(
         print,

@@ -10,7 +10,7 @@ import numpy as np
 from lanewise.arrays.calls import Call, Callee
 from lanewise.arrays.numpy_types import PYTHON_NUMBERS, signature_of, to_dtype, typed_number
 from lanewise.arrays.subclasses import overrides_ufuncs, wrap
-from lanewise.compiler.signatures import Signature, specialise
+from lanewise.compiler.signatures import Signature
 from lanewise.runtimes.cpu.direct_calls import try_direct_first, with_direct_call
 from lanewise.runtimes.cpu.loops import Loop
 from lanewise.runtimes.cpu.splitting import call_in_pieces, large_from
@@ -26,7 +26,7 @@ def single_loop(kernel: Callee, signature: Signature) -> tuple[np.ufunc, DTypes]
     """A ufunc for one signature, and its dtypes. It converts mixed types in its own registers."""
     key = ("cpu", signature)
     if key not in kernel.compiled:
-        loop = Loop(specialise(kernel.definition, signature))
+        loop = Loop(kernel.definition, signature)
         dtypes = [to_dtype(type_) for type_ in loop.types]
         ufunc = make_ufunc(kernel.definition.name, "", [(dtypes, loop)])
         kernel.compiled.setdefault(key, (ufunc, dtypes))

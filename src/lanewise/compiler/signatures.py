@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lanewise.compiler.rewriting import flatten
+from lanewise.compiler.subnormals import careful_form
 from lanewise.lang.definition import Definition, trace
 from lanewise.lang.ir import Program
 from lanewise.lang.types import Type
@@ -33,7 +34,7 @@ def resolve(
     return Signature(tuple(types), result)
 
 
-def specialise(definition: Definition, signature: Signature) -> Program:
+def specialise(definition: Definition, signature: Signature, *, careful: bool = False) -> Program:
     """A flattened program, from the operands as they are stored to the results as they will be."""
     working = signature.result.working
     parameters = definition.program(working).parameters
@@ -48,4 +49,5 @@ def specialise(definition: Definition, signature: Signature) -> Program:
             for place, x in enumerate(results)
         ]
 
-    return flatten(trace(converted, definition.name, working, signature.operands, definition))
+    program = trace(converted, definition.name, working, signature.operands, definition)
+    return flatten(careful_form(program) if careful else program)

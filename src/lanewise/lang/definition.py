@@ -73,6 +73,8 @@ class Definition:
     integers: integer operands stay integers, so the function is traced in their types too.
     picks: it returns one of its two operands, whatever their order, so a reduction may take any order.
     conditions: the positions of the arguments that are truths and have no say in the result's type.
+    near_zero: how the CPU gets the same bits for a tiny first argument, without slow subnormal products. It is
+        "flat" if they are those at 0; "products" if only the function's own `*` need care; or else a short formula.
     """
 
     def __init__(
@@ -86,6 +88,7 @@ class Definition:
         integers: bool = False,
         picks: bool = False,
         conditions: Sequence[int] = (),
+        near_zero: str | Rule | None = None,
     ) -> None:
         self.function = function
         self.name: str = name or getattr(function, "__name__", type(function).__name__)
@@ -96,10 +99,13 @@ class Definition:
         self.integers = integers
         self.picks = picks
         self.conditions = tuple(conditions)
+        self.near_zero = near_zero
         self.names = tuple(self.signature.parameters)
         self.arity = len(self.names)
         if len(self.derivatives) > self.arity or not all(rule is None or callable(rule) for rule in self.derivatives):
             raise TypeError(f"`derivative=` of {self.name} is a function, or a list with at most one for each argument")
+        if not (near_zero in (None, "flat", "products") or callable(near_zero)):
+            raise ValueError(f'`near_zero=` of {self.name} is "flat", "products" or a function, not {near_zero!r}')
         self.derived: dict[int, Definition] = {}  # the derivatives that have been asked for, by position
         self.live_lanes: dict[Type, Program] = {}  # what the chain rule has found of this one, as a derivative
         self._programs: dict[Type, Program] = {}
@@ -125,7 +131,7 @@ class Definition:
         types = [type_ for type_ in Type if type_.working is type_ and (type_.is_float or self.integers)]
         slopes = {place: self.slope(place) for place in range(self.arity)}
         traces = {"_programs": {type_: self.program(type_) for type_ in types}, "_slopes": slopes}
-        dropped: dict[str, Any] = {"function": None, "facts": None, "derivatives": (), "derived": {}}
+        dropped: dict[str, Any] = {"function": None, "facts": None, "derivatives": (), "derived": {}, "near_zero": None}
         bare = [parameter.replace(annotation=parameter.empty) for parameter in self.signature.parameters.values()]
         return object.__new__, (Definition,), vars(self) | dropped | traces | {"signature": inspect.Signature(bare)}
 
@@ -168,6 +174,10 @@ class Definition:
                     with contextlib.suppress(Exception):  # a call in that type will raise it
                         self._trace(other)
         return self._programs[working]
+
+    def traced(self, program: Program) -> bool:
+        """Whether this is the very program, and none that was made from it."""
+        return self._programs.get(program.working) is program
 
     def _trace(self, working: Type) -> None:
         outer = _being_traced.get(())

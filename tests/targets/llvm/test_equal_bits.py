@@ -46,7 +46,7 @@ def prepare(name, type_):
 @pytest.mark.parametrize(("name", "type_"), CASES, ids=str)
 def test_native(name, type_, instruction_set):
     program, inputs, wanted = prepare(name, type_)
-    loop = Loop(program, instruction_set)
+    loop = Loop(find(name).definition, Signature(program.parameters, type_), instruction_set)
     dtypes = list(map(to_dtype, loop.types))
     assert_same_bits(make_ufunc(name, "", [(dtypes, loop)])(*inputs), wanted)
 
@@ -80,7 +80,7 @@ def test_foreign(instruction_set, tmp_path):
         block = best_block(program, instruction_set)
         print_body(module, f"body{number}", program, instruction_set, block)
         sizes = [type_.size for type_ in (*program.parameters, *program.result_types)]
-        rows = plan(0, 0, False, block.elements, len(inputs), sizes), sizes
+        rows = plan(0, 0, 0, False, block.elements, len(inputs), sizes), sizes
         arrays = ", ".join(f"(long[]){{{str(row)[1:-1].replace('False', '0')}}}" for row in rows)
         calls.append(f"void body{number}(void); run(body{number}, {arrays}, {len(sizes)}, {len(inputs[0])});")
     (tmp_path / "kernels.o").write_bytes(emit(module, instruction_set))

@@ -18,7 +18,6 @@ from torch import Tensor
 from lanewise.arrays import host
 from lanewise.arrays.numpy_types import to_dtype
 from lanewise.arrays.tensors.tasks import Task
-from lanewise.compiler.signatures import specialise
 from lanewise.lang.types import Type
 from lanewise.runtimes import load
 from lanewise.runtimes.cpu.c_api import python_api
@@ -83,7 +82,7 @@ class CpuLauncher:
 
     def __init__(self, task: Task, operands: Sequence[Any]) -> None:
         kernel, signature, self.result_dtypes = task.kernel, task.signature(operands), task.result_dtypes()
-        loop = Loop(specialise(kernel.definition, signature))
+        loop = Loop(kernel.definition, signature)
         dtypes = self._dtypes = [_storage(type_) for type_ in loop.types]
         self._ufunc = make_ufunc(kernel.definition.name, "", [(dtypes, loop)])
         self.packers = [_packer(type_) for type_ in signature.operands]

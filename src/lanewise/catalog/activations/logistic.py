@@ -54,6 +54,7 @@ def _sigmoid_slope(x: Float) -> Float:
         slopes=[lambda m, x: true_sigmoid(m, x) * true_sigmoid(m, -x)],
     ),
     derivative=_sigmoid_slope,
+    near_zero="flat",
 )
 def sigmoid(x: Float) -> Float:
     """The logistic function, 1/(1 + exp(-x))."""
@@ -87,13 +88,14 @@ def _silu_slope(x: Float) -> Float:
         slope_scale=near_root(-1.2784645),
     ),
     derivative=_silu_slope,
+    near_zero=lambda x: 0.5 * x,
 )
 def silu(x: Float) -> Float:
     """The sigmoid linear unit, or swish: x·sigmoid(x)."""
     return with_tails(x, x / _one_plus_exp(-x), above=x, times_x=1, plus=0)
 
 
-@kernel(gated(silu))
+@kernel(gated(silu), near_zero="products")
 def swiglu(gate: Float, value: Float) -> Float:
     """The gated unit silu(gate)·value."""
     return silu(gate) * value

@@ -69,6 +69,7 @@ def _slope(x: Float) -> Float:
         slope_scale=near_root(-1.1924312),
     ),
     derivative=_slope,
+    near_zero=lambda x: quotient(*_top_and_bottom(x.like(1))).times_rounded(x),
 )
 def mish(x: Float) -> Float:
     """The smooth activation x·tanh(softplus(x))."""

@@ -46,7 +46,7 @@ def relu(x: Float) -> Float:
     return select(x <= 0, 0, x)
 
 
-@kernel(gated(relu))
+@kernel(gated(relu), near_zero="products")
 def reglu(gate: Float, value: Float) -> Float:
     """The gated unit relu(gate)·value."""
     return relu(gate) * value
@@ -72,6 +72,7 @@ def relu6(x: Float) -> Float:
         ],
     ),
     derivative=[lambda x, slope: _step(x, x > 0, 1, slope), lambda x, slope: select(x >= 0, 0, x)],
+    near_zero="products",
 )
 def leaky_relu(x: Float, negative_slope: Parameter = 0.01) -> Float:
     """The leaky rectifier: x from 0 up, and negative_slope·x below."""
@@ -101,6 +102,7 @@ def hardsigmoid(x: Float) -> Float:
         slopes=[true_slope(lambda x: (x + 1.5) / 3 if -3 < x < 3 else int(x > 0))],
     ),
     derivative=lambda x: select(x <= -3, 0, select(x >= 3, 1, (x + 1.5) * Fraction(1, 3))),
+    near_zero=lambda x: 0.5 * x,
 )
 def hardswish(x: Float) -> Float:
     """A cheap stand-in for silu, x·hardsigmoid(x)."""

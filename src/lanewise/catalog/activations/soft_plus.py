@@ -47,6 +47,7 @@ def true_softplus(m: Any, x: Real) -> Real:
     return (x if x > 0 else 0) + m.log1p(m.exp(-abs(x)))
 
 
+@kernel(near_zero="flat")
 def _unit_softplus(x: Float) -> Float:
     e = exp(-abs(x))
     return mad(_CURVE.by_pairs(e) * e, e, at_least(x, 0)) + e

@@ -71,6 +71,7 @@ def exp_of_pair(x: Pair) -> Float:
 @kernel(
     Facts(lambda m, x: m.exp(x), SPECIAL, usual=[(-20, 20)], within=(0, math.inf), slopes=[lambda m, x: m.exp(x)]),
     derivative=lambda x: exp(x),
+    near_zero="flat",
 )
 def exp(x: Float) -> Float:
     """e to the power x."""
@@ -86,6 +87,7 @@ def exp(x: Float) -> Float:
         slopes=[lambda m, x: m.exp2(x) * m.log(2)],
     ),
     derivative=lambda x: _exp2_slope(x),
+    near_zero="flat",
 )
 def exp2(x: Float) -> Float:
     """2 to the power x. Exact for whole x."""
@@ -101,6 +103,7 @@ def _exp2_slope(x: Float) -> Float:
 @kernel(
     Facts(lambda m, x: m.expm1(x), SPECIAL, usual=[(-5, 5)], within=(-1, math.inf), slopes=[lambda m, x: m.exp(x)]),
     derivative=lambda x: exp(x),
+    near_zero=lambda x: x,
 )
 def expm1(x: Float) -> Float:
     """exp(x) - 1, accurate near 0 too."""

@@ -28,6 +28,7 @@ def _or_far(a: Float, usual: Float) -> Float:
 @kernel(
     Facts(lambda m, x: m.sinh(x), SPECIAL, usual=[(-10, 10)], symmetry="odd", slopes=[lambda m, x: m.cosh(x)]),
     derivative=lambda x: cosh(x),
+    near_zero=lambda x: x,
 )
 def sinh(x: Float) -> Float:
     """The hyperbolic sine, (exp(x) - exp(-x))/2."""
@@ -49,6 +50,7 @@ def sinh(x: Float) -> Float:
         slopes=[lambda m, x: m.sinh(x)],
     ),
     derivative=lambda x: sinh(x),
+    near_zero="flat",
 )
 def cosh(x: Float) -> Float:
     """The hyperbolic cosine, (exp(x) + exp(-x))/2."""

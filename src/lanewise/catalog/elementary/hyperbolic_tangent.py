@@ -95,6 +95,7 @@ def _sech_squared(x: Float) -> Float:
         slopes=[lambda m, x: m.sech(x) ** 2],
     ),
     derivative=_sech_squared,
+    near_zero=lambda x: x,
 )
 def tanh(x: Float) -> Float:
     """The hyperbolic tangent, sinh(x)/cosh(x)."""

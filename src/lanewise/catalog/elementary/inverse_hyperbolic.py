@@ -64,6 +64,7 @@ def _log_of_twice(a: Float) -> Float:
         lambda m, x: m.asinh(x), SPECIAL, usual=[(-10, 10)], symmetry="odd", slopes=[lambda m, x: m.rec_sqrt(1 + x * x)]
     ),
     derivative=lambda x: 1 / hypot(x, 1),
+    near_zero=lambda x: x,
 )
 def asinh(x: Float) -> Float:
     """The inverse hyperbolic sine, log(x + √(x² + 1))."""
@@ -104,6 +105,7 @@ def acosh(x: Float) -> Float:
         slopes=[lambda m, x: 1 / ((1 - x) * (1 + x)) if abs(x) <= 1 else m.nan()],
     ),
     derivative=lambda x: 1 / select(abs(x) > 1, math.nan, fma(-x, x, 1)),
+    near_zero=lambda x: x,
 )
 def atanh(x: Float) -> Float:
     """The inverse hyperbolic tangent, ½·log((1 + x)/(1 - x)). It is ±inf at ±1, and NaN beyond."""

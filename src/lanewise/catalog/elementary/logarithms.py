@@ -124,6 +124,7 @@ def log10(x: Float) -> Float:
 @kernel(
     Facts(lambda m, x: m.log1p(x), SPECIAL, usual=[(-0.9, 10)], slopes=[lambda m, x: 1 / (1 + x)]),
     derivative=lambda x: 1 / (1 + x),
+    near_zero=lambda x: x,
 )
 def log1p(x: Float) -> Float:
     """log(1 + x), accurate near 0 too. It is -inf at -1, and NaN below."""

@@ -130,6 +130,7 @@ def _gamma_slope(x: Float) -> Float:
 @kernel(
     Facts(_true_rgamma, SPECIAL, usual=[(-20, 30)], slopes=[_true_rgamma_slope], slope_scale=lambda x: abs(rgamma(x))),
     derivative=lambda x: _rgamma_slope(x),
+    near_zero=lambda x: x,
 )
 def rgamma(x: Float) -> Float:
     """1/Γ(x). It is +0 at the negative integers."""

@@ -65,6 +65,7 @@ def gelu_slope(x: Float) -> Float:
     Facts(x_times(true_ndtr), ACTIVATION, usual=[(-6, 6)], slopes=[_true_slope], slope_scale=near_root(-0.7517915)),
     derivative=gelu_slope,
     variants={"approximate": {"none": None, "tanh": gelu_tanh}},
+    near_zero=lambda x: 0.5 * x,
 )
 def gelu(x: Float) -> Float:
     """The Gaussian error linear unit, x·Φ(x). With `approximate="tanh"` it is `gelu_tanh`."""

@@ -127,7 +127,7 @@ def gelu_tanh_slope(x: Float) -> Float:
     return _TANH.slope(x)
 
 
-@kernel(_TANH.facts, derivative=gelu_tanh_slope)
+@kernel(_TANH.facts, derivative=gelu_tanh_slope, near_zero=lambda x: 0.5 * x)
 def gelu_tanh(x: Float) -> Float:
     """GELU's usual approximation, ½x·(1 + tanh(√(2/π)·(x + 0.044715x³)))."""
     return _TANH.value(x)
@@ -138,7 +138,7 @@ def gelu_quick_slope(x: Float) -> Float:
     return _QUICK.slope(x)
 
 
-@kernel(_QUICK.facts, derivative=gelu_quick_slope)
+@kernel(_QUICK.facts, derivative=gelu_quick_slope, near_zero=lambda x: 0.5 * x)
 def gelu_quick(x: Float) -> Float:
     """GELU's coarser approximation, x·sigmoid(1.702x)."""
     return _QUICK.value(x)

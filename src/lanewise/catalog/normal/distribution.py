@@ -16,7 +16,11 @@ LOWER_TAIL = Tail("ndtr", lambda m, a: true_ndtr(m, -a), float32=5, float64=11)
 """Φ(-a)."""
 
 
-@kernel(Facts(true_ndtr, SPECIAL, usual=[(-6, 6)], within=(0, 1), slopes=[true_density]), derivative=density)
+@kernel(
+    Facts(true_ndtr, SPECIAL, usual=[(-6, 6)], within=(0, 1), slopes=[true_density]),
+    derivative=density,
+    near_zero="flat",
+)
 def ndtr(x: Float) -> Float:
     """Φ(x), the probability that a standard normal variable is below x."""
     sign = unit_sign(x)

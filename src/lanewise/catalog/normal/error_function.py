@@ -59,6 +59,7 @@ def erf_pieces(fit: Fitter) -> Rows:
 @kernel(
     Facts(lambda m, x: m.erf(x), SPECIAL, usual=[(-4, 4)], within=(-1, 1), symmetry="odd", slopes=[true_erf_slope]),
     derivative=erf_slope,
+    near_zero=lambda x: x + erf_pieces.constants(x)[1] * x,
 )
 def erf(x: Float) -> Float:
     """The error function: the integral of 2/√π·exp(-t²) from 0 to x."""
@@ -76,6 +77,7 @@ _COMPLEMENT = Tail("erfc", lambda m, a: m.erfc(a), deviation=0.7071, float32=5, 
 @kernel(
     Facts(lambda m, x: m.erfc(x), SPECIAL, usual=[(-4, 6)], within=(0, 2), slopes=[lambda m, x: -true_erf_slope(m, x)]),
     derivative=lambda x: -erf_slope(x),
+    near_zero="flat",
 )
 def erfc(x: Float) -> Float:
     """1 - erf(x), accurate where erf(x) is near 1."""

@@ -77,6 +77,7 @@ def log_ndtr_slope(x: Float) -> Float:
 @kernel(
     Facts(_true_log_ndtr, SPECIAL, usual=[(-12, 6)], within=(-math.inf, 0), slopes=[_true_slope]),
     derivative=log_ndtr_slope,
+    near_zero="flat",
 )
 def log_ndtr(x: Float) -> Float:
     """log(Φ(x)), accurate where Φ(x) underflows and where it rounds to 1."""

@@ -94,7 +94,9 @@ def _reflected(x: Float, mirror_image: Pair) -> Float:
 
 
 @kernel(
-    Facts(true_erfcx, SPECIAL, usual=[(-4, 12)], within=(0, math.inf), slopes=[_true_slope]), derivative=erfcx_slope
+    Facts(true_erfcx, SPECIAL, usual=[(-4, 12)], within=(0, math.inf), slopes=[_true_slope]),
+    derivative=erfcx_slope,
+    near_zero="flat",
 )
 def erfcx(x: Float) -> Float:
     """exp(x²)·erfc(x), which stays in range where erfc(x) underflows."""

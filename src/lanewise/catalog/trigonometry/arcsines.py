@@ -67,6 +67,7 @@ def _true_slope(m: Any, x: Real) -> Real:
         slopes=[_true_slope],
     ),
     derivative=_slope,
+    near_zero=lambda x: x,
 )
 def asin(x: Float) -> Float:
     """The angle from -π/2 to π/2 whose sine is x. It is NaN beyond ±1."""
@@ -77,6 +78,7 @@ def asin(x: Float) -> Float:
 @kernel(
     Facts(lambda m, x: m.acos(x), SPECIAL, _USUAL, within=(0, math.pi), slopes=[lambda m, x: -_true_slope(m, x)]),
     derivative=lambda x: -_slope(x),
+    near_zero="flat",
 )
 def acos(x: Float) -> Float:
     """The angle from 0 to π whose cosine is x. It is NaN beyond ±1."""

@@ -94,6 +94,7 @@ def _slope(x: Float) -> Float:
         slopes=[lambda m, x: 1 / (1 + x * x)],
     ),
     derivative=_slope,
+    near_zero=lambda x: x,
 )
 def atan(x: Float) -> Float:
     """The angle from -π/2 to π/2 whose tangent is x."""

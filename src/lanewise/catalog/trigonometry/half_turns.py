@@ -14,6 +14,7 @@ from lanewise.lang import (
     Facts,
     Float,
     Int,
+    Pair,
     Polynomial,
     Real,
     bits,
@@ -89,6 +90,7 @@ def _true_cospi(m: Any, x: Real) -> Real:
         slopes=[lambda m, x: m.const_pi() * _true_cospi(m, x)],
     ),
     derivative=lambda x: PI * cospi(x),
+    near_zero=lambda x: Pair.of(PI, x).times_rounded(x),
 )
 def sinpi(x: Float) -> Float:
     """sin(πx). It is exact at multiples of ½, and its zeros have the sign of x."""
@@ -107,6 +109,7 @@ def sinpi(x: Float) -> Float:
         slopes=[lambda m, x: -m.const_pi() * _true_sinpi(m, x)],
     ),
     derivative=lambda x: -PI * sinpi(x),
+    near_zero="flat",
 )
 def cospi(x: Float) -> Float:
     """cos(πx). It is exact at multiples of ½, and its zeros are +0."""

@@ -47,6 +47,7 @@ def _negative_half(quadrant: Int) -> Int:
         slopes=[lambda m, x: m.cos(x)],
     ),
     derivative=lambda x: cos(x),
+    near_zero=lambda x: x,
 )
 def sin(x: Float) -> Float:
     """The sine of x radians, accurate for the largest x too."""
@@ -66,6 +67,7 @@ def sin(x: Float) -> Float:
         slopes=[lambda m, x: -m.sin(x)],
     ),
     derivative=lambda x: -sin(x),
+    near_zero="flat",
 )
 def cos(x: Float) -> Float:
     """The cosine of x radians, accurate for the largest x too."""

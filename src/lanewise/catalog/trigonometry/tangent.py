@@ -58,6 +58,7 @@ def _r_cot_r(rest: Pair) -> Pair:
         slopes=[lambda m, x: m.sec(x) ** 2],
     ),
     derivative=lambda x: mad(tan(x), tan(x), 1),
+    near_zero=lambda x: x,
 )
 def tan(x: Float) -> Float:
     """The tangent of x radians, accurate for the largest x too."""

@@ -6,7 +6,11 @@ import ctypes
 import functools
 
 from lanewise.compiler.scheduling import usual_operations
-from lanewise.lang.ir import Program
+from lanewise.compiler.signatures import Signature, specialise
+from lanewise.compiler.subnormals import has_careful_form
+from lanewise.lang.definition import Definition
+from lanewise.lang.types import Type
+from lanewise.runtimes.cpu.careful import CarefulBody
 from lanewise.runtimes.cpu.machine import MachineCode, host_instruction_set
 from lanewise.runtimes.cpu.tabulating import Tabulated, suits_table
 from lanewise.targets.llvm.assembly import Module
@@ -27,20 +31,23 @@ def _driver(instruction_set: InstructionSet, reduces: bool) -> MachineCode:
     return MachineCode(module, instruction_set)
 
 
-class Loop:
-    """`reduces` adds what `reduce` and `accumulate` need. With `picks`, a reduction may take any order.
+def _needs_care(definition: Definition, signature: Signature) -> bool:
+    """float16 has no number that is subnormal in float32."""
+    return signature.result is not Type.F16 and has_careful_form(definition.program(signature.result.working))
 
-    `grain` is the fewest elements that are worth a thread.
-    """
+
+class Loop:
+    """`reduces` adds what `reduce` and `accumulate` need. `grain` is the fewest elements that are worth a thread."""
 
     def __init__(
         self,
-        program: Program,
+        definition: Definition,
+        signature: Signature,
         instruction_set: InstructionSet | None = None,
         *,
         reduces: bool = False,
-        picks: bool = False,
     ) -> None:
+        program = specialise(definition, signature)
         self.types = (*program.parameters, *program.result_types)
         self.inputs = len(program.parameters)
         if len(self.types) > MOST_OPERANDS:
@@ -53,13 +60,17 @@ class Loop:
         self._code, self._driver = MachineCode(module, instruction_set), _driver(instruction_set, reduces)
         one_by_one = self._code.address("one_by_one") if reduces else 0
         sizes = [type_.size for type_ in self.types]
-        row = plan(self._code.address("body"), one_by_one, picks, block.elements, self.inputs, sizes)
+        self.careful = (
+            CarefulBody(definition, signature, instruction_set, block) if _needs_care(definition, signature) else None
+        )
+        care = self.careful.address if self.careful else 0
+        row = plan(self._code.address("body"), one_by_one, care, definition.picks, block.elements, self.inputs, sizes)
         self._plan = (ctypes.c_int64 * len(row))(*row)
         self.function, self.data = self._driver.address("drive"), ctypes.addressof(self._plan)
         operations = usual_operations(program)
         nanoseconds = operations / block.lanes / _OPERATIONS_A_NANOSECOND + sum(sizes) / _BYTES_A_NANOSECOND
         if suits_table(program, instruction_set):
             self._table = Tabulated(self.function, self.data, instruction_set)
-            self._plan[:] = [*plan(self._table.body, 0, False, self._table.block, self.inputs, sizes)]
+            self._plan[:] = [*plan(self._table.body, 0, 0, False, self._table.block, self.inputs, sizes)]
             nanoseconds = self._table.nanoseconds
         self.grain = max(int(GRAIN_SECONDS * 1e9 / nanoseconds), block.elements)

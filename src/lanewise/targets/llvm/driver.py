@@ -2,11 +2,13 @@
 
     void drive(char **pointers, int64 *length, int64 *strides, Plan *plan)
 
-Strided operands and partial blocks go through a buffer on the stack, so a kernel compiles one body only.
+Strided operands and partial blocks go through a buffer on the stack, so one body serves every layout.
+On x86, a run that raises the flag for a subnormal operand or an underflow hands the next ones to a careful body.
 """
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -17,7 +19,19 @@ from lanewise.targets.llvm.instruction_sets import CACHE_LINE, InstructionSet
 MOST_OPERANDS = 64  # NumPy's limit, results included
 _BUFFER_BYTES = 32768
 _ALIGN_FROM = 2048  # elements; below this, a partial first block costs more than split stores do
-_DEFAULT_MXCSR, _MXCSR_FLAGS = 0x1F80, 0x3F
+_DEFAULT_MXCSR, _MXCSR_FLAGS, _SUBNORMAL_FLAGS = 0x1F80, 0x3F, 0x12
+_WATCHED_FROM, _WATCHED_RUN = 256, 1 << 15  # elements
+_CAREFUL_FOR = 1 << 23  # elements; a watched run that is a hundred times slower then costs little
+
+
+class Care(ctypes.Structure):
+    """Threads share it without a lock, since the two bodies give the same bits."""
+
+    _fields_ = (
+        ("compile", ctypes.c_void_p),  # `void compile(Care *)` sets the body; or null
+        ("body", ctypes.c_void_p),
+        ("elements_left", ctypes.c_int64),
+    )
 
 
 class _Plan(NamedTuple):
@@ -25,6 +39,7 @@ class _Plan(NamedTuple):
 
     body: Operand
     one_by_one: Operand  # a body of single elements, for reductions; or 0
+    care: Operand  # a pointer, or 0
     picks: Operand
     block: Operand
     inputs: Operand
@@ -33,10 +48,12 @@ class _Plan(NamedTuple):
     slot_elements: Operand
 
 
-def plan(body: int, one_by_one: int, picks: bool, block: int, inputs: int, sizes: Sequence[int]) -> list[int]:
+def plan(
+    body: int, one_by_one: int, care: int, picks: bool, block: int, inputs: int, sizes: Sequence[int]
+) -> list[int]:
     slot_bytes = min(_BUFFER_BYTES // len(sizes) // CACHE_LINE * CACHE_LINE, 4096)
     slot_elements = slot_bytes // max(sizes) // block * block
-    return [body, one_by_one, picks, block, inputs, len(sizes), slot_bytes, slot_elements, *sizes]
+    return [body, one_by_one, care, picks, block, inputs, len(sizes), slot_bytes, slot_elements, *sizes]
 
 
 def _print_copy(module: Module) -> None:
@@ -63,17 +80,25 @@ def _print_fill(module: Module) -> None:
                 state[0] = f.binary("add", state[0], CACHE_LINE)
 
 
+def _mxcsr(f: Function) -> Operand:
+    f.intrinsic("void", "x86.sse.stmxcsr", word := f.stack(4))
+    return f.load("i32", word)
+
+
+def _set_mxcsr(f: Function, value: Operand = Operand("i32", str(_DEFAULT_MXCSR))) -> None:  # noqa: B008
+    f.store(value, word := f.stack(4))
+    f.intrinsic("void", "x86.sse.ldmxcsr", word)
+
+
 @contextmanager
-def _default_modes(f: Function, instruction_set: InstructionSet) -> Iterator[None]:
+def _default_modes(f: Function, instruction_set: InstructionSet, is_watched: Operand) -> Iterator[None]:
     """Rounds to nearest and keeps subnormals. Restores the flags too, which NumPy would make warnings of."""
     if instruction_set.architecture == "x86_64":
-        saved, default = f.stack(4), f.stack(4)
-        f.intrinsic("void", "x86.sse.stmxcsr", saved)
-        with f.when(f.compare("ne", f.binary("and", f.load("i32", saved), ~_MXCSR_FLAGS), _DEFAULT_MXCSR)):
-            f.store(Operand("i32", str(_DEFAULT_MXCSR)), default)
-            f.intrinsic("void", "x86.sse.ldmxcsr", default)
+        saved, masks = _mxcsr(f), (Operand("i32", str(~_MXCSR_FLAGS | x)) for x in (_SUBNORMAL_FLAGS, 0))
+        with f.when(f.compare("ne", f.binary("and", saved, f.select(is_watched, *masks)), _DEFAULT_MXCSR)):
+            _set_mxcsr(f)
         yield
-        f.intrinsic("void", "x86.sse.ldmxcsr", saved)
+        _set_mxcsr(f, saved)
     else:
         registers = {name: f.intrinsic("i64", f"aarch64.get.{name}") for name in ("fpcr", "fpsr")}
         f.intrinsic("void", "aarch64.set.fpcr", i64(0))
@@ -83,12 +108,16 @@ def _default_modes(f: Function, instruction_set: InstructionSet) -> Iterator[Non
 
 
 class _Driver:
-    def __init__(self, f: Function) -> None:
+    def __init__(self, f: Function, instruction_set: InstructionSet) -> None:
         self.f = f
+        self.has_mxcsr = instruction_set.architecture == "x86_64"
         self.pointers, length, self.strides, row = f.parameters
         self.length = f.load("i64", length)
         self.plan = _Plan(*(f.load("i64", row, place) for place in range(len(_Plan._fields))))
         self.sizes = f.offset(row, len(_Plan._fields), "i64")
+        self.is_watched = f.binary(
+            "and", f.compare("ne", self.plan.care, 0), f.compare("sge", self.length, _WATCHED_FROM)
+        )
         self.buffer = f.stack(_BUFFER_BYTES)
         self.body_pointers, self.body_advances = f.stack(8 * MOST_OPERANDS), f.stack(8 * MOST_OPERANDS)
 
@@ -106,6 +135,22 @@ class _Driver:
 
     def _run(self, body: Operand, blocks: Operand) -> None:
         self.f.call_address("void", body, self.body_pointers, self.body_advances, blocks)
+
+    def _run_with_care(self, blocks: Operand) -> None:
+        f, care = self.f, self.f.cast("inttoptr", self.plan.care, "ptr")
+        compile_, body, left = (f.offset(care, getattr(Care, name).offset) for name, *_ in Care._fields_)
+        with f.when(self.is_watched, self.plan.body) as chosen:
+            count, careful = f.load("i64", left), f.load("i64", body)
+            with f.when(f.binary("and", f.compare("sgt", count, 0), f.compare("ne", careful, 0)), *chosen) as inner:
+                f.store(f.binary("sub", count, f.binary("mul", blocks, self.plan.block)), left)
+                inner[0] = careful
+            chosen[:] = inner
+        self._run(chosen[0], blocks)
+        with f.when(self.is_watched), f.when(f.compare("ne", f.binary("and", _mxcsr(f), _SUBNORMAL_FLAGS), 0)):
+            with f.when(f.compare("ne", compiler := f.load("i64", compile_), 0)):
+                f.call_address("void", compiler, care)
+            f.store(i64(_CAREFUL_FOR), left)
+            _set_mxcsr(f)
 
     def _blocks(self, count: Operand) -> Operand:
         return self.f.binary("udiv", count, self.plan.block)
@@ -154,7 +199,7 @@ class _Driver:
     def _most_at_once(self) -> Operand:
         f = self.f
         most = f.stack(8)
-        f.store(self.length, most)
+        f.store(f.select(self.is_watched, self._whole_blocks(i64(_WATCHED_RUN)), self.length), most)
         with f.count(i64(0), self.plan.operands) as place:
             _, stride, size = self._operand(place)
             with f.when(f.binary("and", f.compare("ne", stride, size), f.binary("xor", self._repeats(place), 1))):
@@ -198,7 +243,11 @@ class _Driver:
                     f.call("void", "@fill", slot, pointer, block, size)
                 with f.when(f.binary("and", f.compare("ne", stride, 0), f.compare("ne", count, 1))):
                     f.call("void", "@copy", slot, size, pointer, stride, count, size)
-        self._run(self.plan.body, f.select(partial, i64(1), self._blocks(count)))
+        blocks = f.select(partial, i64(1), self._blocks(count))
+        if self.has_mxcsr:
+            self._run_with_care(blocks)
+        else:
+            self._run(self.plan.body, blocks)
         with f.count(self.plan.inputs, self.plan.operands) as place:
             pointer, stride, size, slot, buffered = locate(place)
             with f.when(buffered):
@@ -209,5 +258,7 @@ def print_driver(module: Module, instruction_set: InstructionSet, *, reduces: bo
     """One that `reduces` takes half as long again to compile, and needs a plan with `one_by_one`."""
     _print_copy(module)
     _print_fill(module)
-    with module.function("drive", "ptr", "ptr", "ptr", "ptr", hasty=True) as f, _default_modes(f, instruction_set):
-        (_Driver.run_or_reduce if reduces else _Driver.run)(_Driver(f))
+    with module.function("drive", "ptr", "ptr", "ptr", "ptr", hasty=True) as f:
+        driver = _Driver(f, instruction_set)
+        with _default_modes(f, instruction_set, driver.is_watched):
+            (driver.run_or_reduce if reduces else driver.run)()
