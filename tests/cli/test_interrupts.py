@@ -13,7 +13,8 @@ from tests.support import run_python
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends signals to a group of processes")
 with_workers = pytest.mark.skipif(get_num_threads() < 2, reason="one core gets no workers")
 
-STALL = "print('stalling', file=sys.stderr, flush=True); time.sleep(300)"
+# In short naps: Python sees a signal that comes just as a sleep begins only when that sleep is over.
+STALL = "print('stalling', file=sys.stderr, flush=True); [time.sleep(0.01) for _ in range(30_000)]"
 IN_AN_IMPORT = """
 import sys, time
 def hook(event, arguments):
