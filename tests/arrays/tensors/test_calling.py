@@ -287,7 +287,7 @@ def test_flush_to_zero_changes_nothing():
 
 
 @pytest.mark.parametrize("threads", [1, 3])
-@pytest.mark.parametrize("columns", [np.s_[:], np.s_[:500], np.s_[::2], np.s_[:5]], ids=str)
+@pytest.mark.parametrize("columns", [np.s_[:], np.s_[:500], np.s_[::2], np.s_[:50]], ids=str)
 def test_large_tensors_keep_to_pytorchs_threads_and_stay_resizable(monkeypatch, shares, threads, columns):
     kernel, x = lw.kernel(lambda x, bias, gain: lw.erf(x + bias) * gain), sample(4099, 1031)[:, columns]
     parts, run, before = [], launchers._torch_parallel_for, torch.get_num_threads()
@@ -303,7 +303,7 @@ def test_large_tensors_keep_to_pytorchs_threads_and_stay_resizable(monkeypatch, 
     finally:
         torch.set_num_threads(before)
     assert not shares
-    assert set(parts) == ({threads} - {1} if x.shape[1] > 5 else set())
+    assert set(parts) == {threads} - {1}
     assert x.untyped_storage().resizable()
     for result in results:
         assert result.untyped_storage().resizable()

@@ -1,5 +1,7 @@
+import copy
 import gc
 import itertools
+import math
 import os
 import signal
 import sys
@@ -11,9 +13,15 @@ import numpy as np
 import pytest
 
 import lanewise as lw
-from lanewise.runtimes.cpu import splitting, teams, threads
+from lanewise.arrays import host
+from lanewise.compiler.signatures import Signature
+from lanewise.lang.types import Type
+from lanewise.runtimes.cpu import splitting, teams, threads, walks
+from lanewise.runtimes.cpu.ufuncs import first_loop
+from lanewise.runtimes.layouts import Strided, merge_axes
 from tests.support import assert_same_bits, run_python
 
+MIXED = lw.kernel(lambda a, b, c, d: (a + 100 * b + 1e4 * c + 1e6 * d, a + b < c + d))
 pytestmark = pytest.mark.usefixtures("shares")
 
 
@@ -43,6 +51,9 @@ LAYOUTS = {
     "transposed": lambda x: (x.T, x.T[::-1]),
     "crossed": lambda x: (x[:, :, :130], x[:, :, :130].swapaxes(1, 2)[:, :, :1].swapaxes(1, 2)),
     "short rows": lambda x: (x[..., :120], x[0, 0, :120]),
+    "rows of 3": lambda x: (x.reshape(-1)[: 4 * 10**5].reshape(-1, 4)[:, :3], x[0, 0, :3]),
+    "a short row for each plane": lambda x: (x[..., :200], x[:, :1, 200:0:-1]),
+    "many short axes": lambda x: (x.reshape(-1)[: 10**6].reshape(-1, 10, 10)[:, :7, :8], x[0, 0, :8]),
     "big-endian": lambda x: (x.astype(">f8"), x),
 }
 
@@ -56,6 +67,36 @@ def test_the_number_of_threads_changes_no_bit(layout, count, shares):
         assert_same_bits(lw.geglu(*operands), lw.geglu.ufunc(*operands))
     assert (max(shares, default=1) > 1) == (count > 1)
     assert max(shares, default=1) <= count
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_walk_gives_numpys_results_and_writes_nothing_else(seed):
+    generator = np.random.default_rng(seed)
+    shape = [*generator.integers(1, 5, seed % 3), generator.integers(1, 900), generator.choice([2, 11, 13, 255, 300])]
+
+    def view(dtype, may_repeat=False):
+        """Of a larger array, and that array."""
+        own = [1 if may_repeat and generator.random() < 0.4 else length for length in shape]
+        steps = generator.choice([1, 1, 1, -1, 2], len(own))
+        whole = generator.integers(0, 50, own * abs(steps) + generator.integers(0, 2, len(own))).astype(dtype)
+        index = tuple(slice(None, None, step) for step in steps), tuple(map(slice, own))
+        return whole, lambda array: array[index[0]][index[1]]
+
+    ufunc, dtypes = host.single_loop(MIXED, Signature((Type.F64, Type.I8, Type.F16, Type.F32), Type.F64))
+    operands = [pick(whole) for whole, pick in (view(dtype, True) for dtype in dtypes[:4])]
+    wholes, picks = zip(*map(view, dtypes[4:]), strict=True)
+    wanted = [whole.copy() for whole in wholes]
+    ufunc(*operands, *(pick(whole) for whole, pick in zip(wanted, picks, strict=True)))
+    arrays = [*operands, *(pick(whole) for whole, pick in zip(wholes, picks, strict=True))]
+    loop = copy.copy(first_loop(ufunc))
+    loop.grain = int(generator.choice([64, 1000, 10**6]))
+    layout = merge_axes(shape, [Strided(x.shape, x.strides) for x in arrays])
+    if way := walks.route(loop, layout):
+        walks.OWN_POOL(way.through([x.ctypes.data for x in arrays]))
+        for got, right in zip(wholes, wanted, strict=True):
+            assert_same_bits(got, right)
+    else:
+        assert math.prod(layout.shape[-2:]) < 256
 
 
 def test_every_element_is_computed_once():
@@ -80,8 +121,8 @@ def test_callers_that_find_the_team_busy_work_alone():
 
 def test_only_a_run_of_brief_calls_wakes_the_team(monkeypatch, shares):
     x, clock = np.ones(1 << 16), itertools.count(step=1.0)
-    monkeypatch.setattr(teams, "_streak", teams._Streak())
-    monkeypatch.setattr(teams, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    monkeypatch.setattr(walks.OWN_POOL, "_last_ended", -1.0)
+    monkeypatch.setattr(walks, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
     for _ in range(20):
         lw.exp(x)
     assert not shares

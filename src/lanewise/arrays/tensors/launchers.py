@@ -63,12 +63,18 @@ def _are_numbers(operands: Sequence[Any]) -> tuple[bool, ...]:
     return tuple(not isinstance(x, Tensor) for x in operands)
 
 
-def _parallel_for(begin: int, end: int, threads: int, _: int, task: int, context: bytes) -> None:
+class _PyTorchPool(Pool):
     """PyTorch's threads spin between its operators, so they are the quickest to start, and others would fight them."""
-    _torch_parallel_for(begin, end, -((begin - end) // threads), task, context)
+
+    def threads_for(self, seconds: float) -> int:
+        return min(torch.get_num_threads(), get_num_threads())
+
+    @staticmethod
+    def parallel_for(begin: int, end: int, threads: int, grain: int, task: int, context: bytes) -> None:
+        _torch_parallel_for(begin, end, -((begin - end) // threads), task, context)
 
 
-_POOL = Pool(lambda _: min(torch.get_num_threads(), get_num_threads()), _parallel_for)
+_POOL = _PyTorchPool()
 
 
 def _route(loop: Loop, shape: Sequence[int], *views: tuple[Sequence[int], Sequence[int]]) -> Route | None:

@@ -58,13 +58,13 @@ def _new_target_machine(instruction_set: InstructionSet) -> llvm.TargetMachine:
 _shared_target_machine = functools.cache(_new_target_machine)
 
 
-def emit(module: Module, instruction_set: InstructionSet, *, assembly: bool = False) -> bytes:
-    """An object file, or its assembly. LLVM's global context and its optimiser both leak, so neither is used."""
+def emit(module: Module, instruction_set: InstructionSet) -> bytes:
+    """An object file. LLVM's global context and its optimiser both leak, so neither is used."""
     with _compiling, llvm.create_context() as context, llvm.parse_assembly(str(module), context) as parsed:
         machine = _shared_target_machine(instruction_set)
         parsed.triple, parsed.data_layout = machine.triple, str(machine.target_data)
         parsed.verify()
-        return machine.emit_assembly(parsed).encode() if assembly else machine.emit_object(parsed)
+        return machine.emit_object(parsed)
 
 
 class MachineCode:

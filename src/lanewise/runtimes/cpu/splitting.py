@@ -1,6 +1,6 @@
 """Cuts a ufunc call on large arrays into pieces, for threads to share and for Ctrl-C to come between.
 
-Most such calls become a walk. Those that need NumPy's buffers, for a cast, a mask or short rows, are cut in Python.
+Most become a walk. Those that need NumPy's buffers, for a cast, a mask or many short axes, are cut in Python.
 """
 
 from __future__ import annotations

@@ -13,18 +13,15 @@ import functools
 import os
 import sys
 import threading
-import time
 from ctypes import c_int, c_int64, c_ulong, c_void_p
 
 from lanewise.runtimes.cpu.c_api import call_python, keep_for_ever, python_api
 from lanewise.runtimes.cpu.machine import MachineCode, host_instruction_set
-from lanewise.runtimes.cpu.threads import get_num_threads
 from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
 
 _MOST_MEMBERS = 1024
-_IDLE_TRIES, _IDLE_SECONDS = 400, 100e-6  # they bridge the gap between one call and the next
+_IDLE_TRIES, AWAKE_SECONDS = 400, 100e-6  # they bridge the gap between one call and the next
 _FINISHING_TRIES = 4096
-_WORTH_WAKING = 120e-6  # seconds of work
 _STEPS_A_SHARE = 64
 _TRY, _WAIT = Operand("i32", "0"), Operand("i32", "1")
 
@@ -159,23 +156,6 @@ class _Team:
 _team = functools.cache(_Team)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_team.cache_clear)
-
-
-class _Streak:
-    """The work of calls that follow each other so closely that the team would stay awake."""
-
-    seconds = until = 0.0
-
-
-_streak = _Streak()
-
-
-def threads_for(seconds: float) -> int:
-    """A brief call on its own would lose more by waking the team than it could gain."""
-    now = time.perf_counter()
-    _streak.seconds = seconds + (_streak.seconds if now < _streak.until else 0)
-    _streak.until = now + min(seconds, _WORTH_WAKING) + _IDLE_SECONDS
-    return get_num_threads() if _streak.seconds >= _WORTH_WAKING else 1
 
 
 def parallel_for(begin: int, end: int, threads: int, grain: int, task: int, context: bytes) -> None:

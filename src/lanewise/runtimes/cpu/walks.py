@@ -1,8 +1,4 @@
-"""Runs a loop over arrays of any rank, in ranges that threads share and that Ctrl-C can come between.
-
-A walk is a row of int64: a `Heading`; for each axis, innermost first, its length and each array's stride in bytes;
-and each array's address.
-"""
+"""Runs a loop over whole arrays, in ranges that threads share and that Ctrl-C can come between."""
 
 from __future__ import annotations
 
@@ -11,7 +7,7 @@ import functools
 import itertools
 import math
 import struct
-from collections.abc import Callable
+import time
 from ctypes import c_int64, c_void_p
 from typing import Any, NamedTuple
 
@@ -19,27 +15,18 @@ from lanewise.runtimes.cpu import teams
 from lanewise.runtimes.cpu.c_api import call_python
 from lanewise.runtimes.cpu.loops import GRAIN_SECONDS, GRAINS_A_ROUND, Loop
 from lanewise.runtimes.cpu.machine import MachineCode, host_instruction_set
-from lanewise.runtimes.cpu.threads import MOST_THREADS
+from lanewise.runtimes.cpu.threads import MOST_THREADS, get_num_threads
 from lanewise.runtimes.layouts import Layout
 from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
 from lanewise.targets.llvm.driver import MOST_OPERANDS
+from lanewise.targets.llvm.walker import LONG_ROW, Heading, print_walker
 
 _UNLOCK_FROM = 2048  # elements; a shorter loop is over before another thread could use the interpreter
+_WORTH_WAKING = 90e-6  # seconds of work
 _FEWEST_GRAINS = 4  # that repay a call of the pool
-_SHORTEST_ROW = 128  # shorter ones are better left to NumPy, which joins them in a buffer
-_CUT_AT = 64  # ranges end at multiples of this, so as to hold whole blocks
 CALLEE_BYTES = 32
 _COUNT_AND_GRAIN = struct.Struct("2q")
 _Task = ctypes.CFUNCTYPE(None, c_int64, c_int64, c_void_p)
-
-
-class Heading(NamedTuple):
-    elements: Any
-    grain: Any
-    function: Any
-    data: Any
-    arrays: Any
-    axes: Any
 
 
 def _words(*numbers: int) -> bytes:
@@ -56,54 +43,34 @@ class Route(NamedTuple):
 
 
 def route(loop: Loop, layout: Layout) -> Route | None:
-    """None, if the rows are too short."""
-    if layout.shape[1:] and layout.shape[-1] < _SHORTEST_ROW:
+    """None, if even the two innermost axes together are short."""
+    if layout.shape[2:] and math.prod(layout.shape[-2:]) < LONG_ROW:
         return None
     heading = Heading(math.prod(layout.shape), loop.grain, loop.function, loop.data, len(loop.types), len(layout.shape))
     axes = reversed(list(zip(layout.shape, *layout.strides, strict=True)))
     return Route(_words(*heading, *itertools.chain(*axes)))
 
 
-def _print_task(f: Function) -> None:
-    first, last, walk = f.parameters
-    heading = Heading(*(f.load("i64", walk, place) for place in range(len(Heading._fields))))
-    axes, axis_words = f.offset(walk, len(heading), "i64"), f.binary("add", heading.arrays, 1)
-    addresses = f.offset(axes, f.binary("mul", heading.axes, axis_words), "i64")
-    begin, end = (f.binary("and", x, -_CUT_AT) for x in (first, last))
-    end = f.select(f.compare("eq", last, heading.elements), last, end)
-    pointers, length = f.stack(8 * MOST_OPERANDS), f.stack(8)
-    with f.loop(end, begin) as done:
-        with f.count(i64(0), heading.arrays) as place:
-            f.store(f.load("ptr", addresses, place), pointers, place)
-        with f.loop(heading.axes, i64(0), done[0]) as state:
-            axis, rest = f.offset(axes, f.binary("mul", state[0], axis_words), "i64"), state[1]
-            index = f.binary("urem", rest, f.load("i64", axis))
-            with f.count(i64(0), heading.arrays) as place:
-                step = f.binary("mul", index, f.load("i64", f.offset(axis, 8), place))
-                f.store(f.offset(f.load("ptr", pointers, place), step), pointers, place)
-            state[:] = f.binary("add", state[0], 1), f.binary("udiv", rest, f.load("i64", axis))
-        row = f.load("i64", axes)
-        count = f.least(f.binary("sub", row, f.binary("urem", done[0], row)), f.binary("sub", end, done[0]))
-        f.store(count, length)
-        f.call_address("void", heading.function, pointers, length, f.offset(axes, 8), heading.data)
-        done[0] = f.binary("add", done[0], count)
-
-
 @functools.cache
 def _task() -> tuple[int, Any, MachineCode]:
     """`void task(int64 begin, int64 end, int64 *walk)`: its address, a way to call it, and its owner."""
     module = Module()
-    with module.function("task", "i64", "i64", "ptr") as f:
-        _print_task(f)
+    print_walker(module)
     code = MachineCode(module, host_instruction_set())
     return code.address("task"), _Task(code.address("task")), code
 
 
-class Pool(NamedTuple):
-    """Whose threads a call uses. Calling it runs a walk."""
+class Pool:
+    """Whose threads a call uses: by default, the team's. Calling it runs a walk."""
 
-    threads_for: Callable[[float], int]  # from the seconds that one would take
-    parallel_for: Callable[[int, int, int, int, int, bytes], object]  # as in `teams`
+    parallel_for = staticmethod(teams.parallel_for)
+    _streak_began = _last_ended = -math.inf
+
+    def threads_for(self, seconds: float) -> int:
+        """A brief call would lose more by waking the team than it could gain, unless it is one of a streak."""
+        if (now := time.perf_counter()) > self._last_ended + teams.AWAKE_SECONDS:
+            self._streak_began = now
+        return get_num_threads() if now + seconds >= self._streak_began + _WORTH_WAKING else 1
 
     def __call__(self, walk: bytes) -> None:
         (count, grain), (address, task, _) = _COUNT_AND_GRAIN.unpack_from(walk), _task()
@@ -115,9 +82,10 @@ class Pool(NamedTuple):
                 self.parallel_for(begin, end, threads, grain, address, walk)
             else:
                 task(begin, end, walk)
+        self._last_ended = time.perf_counter()
 
 
-OWN_POOL = Pool(teams.threads_for, teams.parallel_for)
+OWN_POOL = Pool()
 
 
 def flat_callee(loop: Loop, pool: Pool) -> bytes:

@@ -56,14 +56,26 @@ def plan(
     return [body, one_by_one, care, picks, block, inputs, len(sizes), slot_bytes, slot_elements, *sizes]
 
 
+def sizes_in_plan(f: Function, row: Operand) -> tuple[Operand, Operand]:
+    """The number of inputs, and a pointer to the sizes."""
+    return f.load("i64", row, _Plan._fields.index("inputs")), f.offset(row, len(_Plan._fields), "i64")
+
+
+def copy_elements(
+    f: Function, target: Operand, target_step: Operand, source: Operand, source_step: Operand, count: Operand, size: int
+) -> None:
+    with f.loop(count, i64(0), target, source) as state:
+        done, to, from_ = state
+        f.store(f.load(f"i{8 * size}", from_), to)
+        state[:] = f.binary("add", done, 1), f.offset(to, target_step), f.offset(from_, source_step)
+
+
 def _print_copy(module: Module) -> None:
     with module.function("copy", "ptr", "i64", "ptr", "i64", "i64", "i64") as f:
         target, target_stride, source, source_stride, count, size = f.parameters
         for width in (8, 4, 2, 1):
-            with f.when(f.compare("eq", size, width)), f.loop(count, i64(0), target, source) as state:
-                done, to, from_ = state
-                f.store(f.load(f"i{8 * width}", from_), to)
-                state[:] = (f.binary("add", done, 1), f.offset(to, target_stride), f.offset(from_, source_stride))
+            with f.when(f.compare("eq", size, width)):
+                copy_elements(f, target, target_stride, source, source_stride, count, width)
 
 
 def _print_fill(module: Module) -> None:
@@ -114,7 +126,7 @@ class _Driver:
         self.pointers, length, self.strides, row = f.parameters
         self.length = f.load("i64", length)
         self.plan = _Plan(*(f.load("i64", row, place) for place in range(len(_Plan._fields))))
-        self.sizes = f.offset(row, len(_Plan._fields), "i64")
+        _, self.sizes = sizes_in_plan(f, row)
         self.is_watched = f.binary(
             "and", f.compare("ne", self.plan.care, 0), f.compare("sge", self.length, _WATCHED_FROM)
         )
