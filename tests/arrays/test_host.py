@@ -134,7 +134,7 @@ def test_a_call_allocates_little_but_its_result(view):
     result = lw.minimum(x, np.float64(1))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < result.nbytes + 10**6
+    assert peak < result.nbytes + 10**6 * lw.get_num_threads() / 2
 
 
 @pytest.mark.parametrize("dtype", [bool, *INTEGERS])

@@ -28,6 +28,7 @@ T = TypeVar("T")
 LARGE = 1 << 19
 """From this many elements, even the cheapest kernel's call is worth cutting."""
 _GRAINS_WORTH_A_CUT = 64
+_BUFFERED = 1 << 15  # elements; with the default, a quarter of this, the changes between copying and computing show
 
 
 def large_from(loop: Loop) -> int:
@@ -108,6 +109,7 @@ def _through_numpy(ufunc: np.ufunc, arrays: Sequence[NDArray[Any]], options: dic
     inputs = [np.broadcast_to(x, last.shape).transpose(axes) for x in arrays[: -ufunc.nout]]
     results = [x.transpose(axes) for x in arrays[-ufunc.nout :]]
     context = contextvars.copy_context()  # holds np.errstate, which governs NumPy's own casts
+    context.run(np.setbufsize, _BUFFERED)
 
     def run(index: Any) -> None:
         where = {"where": inputs[-1][index]} if "where" in options else {}

@@ -15,7 +15,7 @@ from lanewise.targets.llvm.driver import MOST_OPERANDS, copy_elements, sizes_in_
 
 LONG_ROW = 256
 _CUT_AT = 64  # ranges of long rows end at multiples of this, so as to hold whole blocks
-_JOINED = 2048  # elements
+_JOINED = 8192  # elements
 _BUFFER_BYTES = 8 * LONG_ROW * MOST_OPERANDS
 _WORTH_A_MEMCPY = 12  # elements
 
