@@ -109,6 +109,7 @@ class OpenCLDevice(Device):
         kernel = self.build(source)
         group = min(_GROUP, kernel.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, self.device))
         rows = cl.Buffer(self.context, cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR, hostbuf=table or bytes(16))
+        set_bytes = kernel._set_arg_buf  # `set_arg` first tries other kinds, which takes a hundred times as long
 
         def launch(shape: tuple[int, ...], arguments: Sequence[View | np.generic]) -> None:
             count = math.prod(shape)
@@ -118,8 +119,8 @@ class OpenCLDevice(Device):
                     numbers += (argument.offset, *argument.strides)
                     kernel.set_arg(place, argument.buffer)
                 else:
-                    kernel.set_arg(place, argument.tobytes())
-            kernel.set_arg(0, struct.pack(f"{len(numbers)}q", *numbers))
+                    set_bytes(place, argument.tobytes())
+            set_bytes(0, struct.pack(f"{len(numbers)}q", *numbers))
             kernel.set_arg(1, rows)
             items = -(-count // (style.width * group)) * group
             self._events[:] = [cl.enqueue_nd_range_kernel(self.queue, kernel, (items,), (group,), None, self._events)]

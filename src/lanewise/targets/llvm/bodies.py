@@ -45,6 +45,9 @@ def best_block(program: Program, instruction_set: InstructionSet) -> Block:
     lanes = max(instruction_set.register_bits // _widest(program), 1)
     if not instruction_set.registers or len(program.ops) > 1500:  # compile time outweighs the gain
         return Block(lanes, 1)
+    is_plain = len(program.ops) <= _FEW_OPERATIONS and all(op.kind != "lookup" for op in program.ops)
+    if instruction_set.name == "avx2" and is_plain and set(program.result_types) == {Type.BOOL}:
+        return Block(32, 1)  # LLVM then packs the masks of several registers into one of bytes
     if instruction_set.name == "avx512" and len(program.ops) < 160 and any(op.kind == "div" for op in program.ops):
         return Block(lanes, 6)  # a division has a long latency, and here there are registers to spare
     return Block(lanes, 4 if len(program.ops) < 300 else 2)
