@@ -138,3 +138,8 @@ def test_subclasses_come_back():
         _constructor = property(type)
 
     assert (type(lw.erf(Column([1.0]))), type(lw.erf(Table({"a": [1.0], "b": [1]})))) == (Column, Table)
+
+
+def test_a_condition_that_lacks_a_label_is_missing_there():
+    result = lw.where(pd.Series([True, False], ["a", "b"]), pd.Series([1.0, 2, 3], ["a", "b", "c"]), 0.0)
+    assert result.tolist() == [1, 0, pd.NA]

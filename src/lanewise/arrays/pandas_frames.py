@@ -93,6 +93,8 @@ def _aligned(call: Call) -> list[Any]:
         for at, own in zip(indexes, positions, strict=True):
             along = operands[at].ndim + axis
             numbered = operands[at].set_axis(range(len(indexes[at])), axis=along)
+            if (own < 0).any():  # NumPy's booleans would become objects
+                numbered = numbered.convert_dtypes(infer_objects=False, convert_integer=False, convert_floating=False)
             operands[at] = numbered.reindex(own, axis=along).set_axis(labels, axis=along)
     return operands
 
