@@ -52,6 +52,7 @@ class Kernel:
         self.direct: Callable[..., Any] | None = None
         self.shortcuts: dict[Hashable, Callable[..., Any]] = {}
         self.large = LARGE
+        self.layouts: dict[Hashable, Callable[..., Any]] = {}
         self.__name__ = self.__qualname__ = definition.name
         self.__module__ = getattr(definition.function, "__module__", __name__)
 

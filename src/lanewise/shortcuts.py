@@ -13,6 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from lanewise.arrays.calls import layout_key
+
 
 def _parameters(name: str, own: Signature, optional: Container[str], options: str) -> Signature:
     """A function's parameters, with `out` and NumPy's other keywords. `optional` ones at the end default to None."""
@@ -63,7 +65,7 @@ def _templates(parameters: str, names: tuple[str, ...], may_omit_last: bool) -> 
         if {names[-1]} is None and (_lw_loop := _lw_self.without[{names[-1]!r}].direct) is not None:
             if (_lw_result := _lw_loop({", ".join(names[:-1])}, out)) is not None:
                 return _lw_result"""
-    namespace: dict[str, Any] = {"_lw_type": type, "_lw_array": np.ndarray}
+    namespace: dict[str, Any] = {"_lw_type": type, "_lw_array": np.ndarray, "_lw_layout_key": layout_key}
     # The names are safe to paste: inspect.Parameter takes only identifiers.
     source = f"""
 def __call__(_lw_self, {parameters}):
@@ -79,6 +81,11 @@ def __call__(_lw_self, {parameters}):
             elif _lw_type(out) is _lw_array and out.size < _lw_self.large:
                 if (_lw_result := _lw_loop({operands}, out)) is not None:
                     return _lw_result
+        if _lw_self.layouts:
+            _lw_given = ({operands},) if out is None else ({operands}, out)
+            _lw_loop = _lw_self.layouts.get(_lw_layout_key(*_lw_given))
+            if _lw_loop is not None and (_lw_result := _lw_loop(*_lw_given)) is not None:
+                return _lw_result
     return _lw_self._dispatch(({operands},), out, _lw_options)
 
 def long_way(_lw_self, {parameters}):

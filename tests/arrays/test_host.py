@@ -117,6 +117,24 @@ def test_broadcasting(shapes):
     assert_same_bits(lw.minimum(a, b), np.minimum(a, b))
 
 
+@pytest.mark.parametrize("rows", [3, 700])
+def test_a_layout_met_before_gives_the_same_results(rows, monkeypatch):
+    kernel = lw.kernel(lambda a, b, c: (a - b * c, a < b))
+
+    def cases(seed):
+        x, other = sample((rows, 700), seed=seed), sample((rows, 1400), np.float64, seed)
+        pairs = [(x, x[0]), (x.T, x.T), (x[:, :1], x[0]), (x[::-1], other[:, ::2]), (x[:, :200], x[0, :200])]
+        return [(a, b, c) for a, b in pairs for c in (seed + 0.5, seed + 2, np.float32(seed))]
+
+    for operands in [*cases(0), *cases(0)]:
+        kernel(*operands)
+    monkeypatch.setattr(kernel, "_dispatch", None)
+    for a, b, c in cases(1):
+        for got, wanted in zip(kernel(a, b, c), (a - b * c, a < b), strict=True):
+            assert_same_bits(got, wanted)
+            assert (got.strides, got.flags.owndata) == (wanted.strides, True)
+
+
 def test_more_than_two_to_the_31_elements():
     out = np.zeros((1 << 31) + 100, np.int8)
     out[-1] = -5

@@ -8,6 +8,8 @@ import weakref
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
 from lanewise.lang.definition import Definition
 
 
@@ -25,8 +27,14 @@ class Callee(Protocol):
     """For each operand its dtype, if a small plain ndarray, or else its class: what runs the call, or gives None."""
     large: int
     """An ndarray of this many elements is not small."""
+    layouts: dict[Hashable, Callable[..., Any]]
+    """Tried last: the same, by the `layout_key` of the operands and any `out`."""
 
     def __call__(self, *operands: Any, **options: Any) -> Any: ...
+
+
+def layout_key(*arrays: Any) -> tuple[Any, ...]:
+    return tuple([(x.dtype, x.shape, x.strides) if type(x) is np.ndarray else type(x) for x in arrays])
 
 
 BY_TOKEN: weakref.WeakValueDictionary[str, Callee] = weakref.WeakValueDictionary()

@@ -7,16 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from lanewise.arrays.calls import Call, Callee
+from lanewise.arrays.calls import Call, Callee, layout_key
 from lanewise.arrays.numpy_types import PYTHON_NUMBERS, signature_of, to_dtype, typed_number
 from lanewise.arrays.subclasses import overrides_ufuncs, wrap
 from lanewise.compiler.signatures import Signature
 from lanewise.runtimes.cpu.direct_calls import try_direct_first, with_direct_call
 from lanewise.runtimes.cpu.loops import Loop
+from lanewise.runtimes.cpu.repeats import repeater
 from lanewise.runtimes.cpu.splitting import call_in_pieces, large_from
 from lanewise.runtimes.cpu.ufuncs import DTypes, first_loop, make_ufunc
 from lanewise.runtimes.cpu.walks import OWN_POOL, Pool
 
+_GRAINS_WORTH_A_WALK, _MOST_LAYOUTS = 8, 64
 PLAIN = frozenset({np.ndarray, type(None), *PYTHON_NUMBERS})
 # A copy of such an array could be huge, or lose its device, its units or its missing values.
 _FOREIGN = ("__array__", "__array_namespace__", "__array_function__", "__dlpack__", "__cuda_array_interface__")
@@ -84,7 +86,7 @@ def _shortcut_key(operand: Any) -> Any:
     return type(operand) if isinstance(operand, (*PYTHON_NUMBERS, np.generic)) else None
 
 
-def _shortcut(ufunc: np.ufunc, dtypes: DTypes, operands: Sequence[Any]) -> Callable[..., Any]:
+def _shortcut(ufunc: Callable[..., Any], dtypes: DTypes, operands: Sequence[Any]) -> Callable[..., Any]:
     """It gives None for a Python integer that is out of range, and so leaves that to `typed_number`."""
     classes = set(map(type, operands))
     is_alone = classes <= {*PYTHON_NUMBERS}  # then NumPy would choose an integer's type by its size
@@ -103,12 +105,26 @@ def _shortcut(ufunc: np.ufunc, dtypes: DTypes, operands: Sequence[Any]) -> Calla
     return unless_out_of_range
 
 
-def _extend_direct_calls(kernel: Callee, operands: Sequence[Any], dtypes: DTypes, loop: Loop) -> None:
-    known, kernel.large = kernel.direct, min(kernel.large, large_from(loop))
-    kernel.direct = with_direct_call(known, operands, dtypes, loop)
+def _remember_types(call: Call, key: tuple[Any, ...], ufunc: np.ufunc, dtypes: DTypes) -> None:
+    kernel, loop, known = call.kernel, first_loop(ufunc), call.kernel.direct
+    kernel.shortcuts[key if len(key) > 1 else key[0]] = _shortcut(ufunc, dtypes, call.operands)
+    kernel.large = min(kernel.large, _GRAINS_WORTH_A_WALK * loop.grain)
+    kernel.direct = with_direct_call(known, call.operands, dtypes, loop)
     parameters = kernel.definition.signature.parameters.values()
     if kernel.direct is not known and all(p.kind is not p.KEYWORD_ONLY for p in parameters):
         try_direct_first(type(kernel))  # each kernel has a class of its own
+
+
+def _remember_layout(call: Call, ufunc: np.ufunc, dtypes: DTypes, operands: Sequence[Any], returned: Any) -> None:
+    """For a call that the shortcut for its types has turned down."""
+    results, layouts = returned if ufunc.nout > 1 else (returned,), call.kernel.layouts
+    size, loop = results[0].size, first_loop(ufunc)
+    walks = not call.out and size >= _GRAINS_WORTH_A_WALK * loop.grain
+    way = (walks and repeater(ufunc, dtypes, operands, results)) or (size < large_from(loop) and ufunc)
+    if way:
+        if len(layouts) >= _MOST_LAYOUTS:
+            layouts.clear()
+        layouts[layout_key(*call.operands, *call.out)] = _shortcut(way, dtypes, call.operands)
 
 
 def apply(call: Call) -> Any:
@@ -121,12 +137,16 @@ def apply(call: Call) -> Any:
     signature = signature_of(definition, operands, options.pop("dtype", None), options.get("casting", "same_kind"))
     ufunc, dtypes = single_loop(call.kernel, signature)
     key = tuple(map(_shortcut_key, call.operands))
-    if not call.options and not any(part is None for part in key):
-        call.kernel.shortcuts[key if len(key) > 1 else key[0]] = _shortcut(ufunc, dtypes, operands)
-        _extend_direct_calls(call.kernel, operands, dtypes, first_loop(ufunc))
+    is_plain = not call.options and not any(part is None for part in key)
+    is_known = (key if len(key) > 1 else key[0]) in call.kernel.shortcuts
+    if is_plain and not is_known:
+        _remember_types(call, key, ufunc, dtypes)
     for place, x in enumerate(operands):
         if type(x) in PYTHON_NUMBERS:
             operands[place] = typed_number(definition, place, x, dtypes[place])
     if "where" in options:
         options["where"] = as_mask(call.name, options["where"])
-    return run(ufunc, dtypes, operands, call.out, options)
+    returned = run(ufunc, dtypes, operands, call.out, options)
+    if is_plain and is_known and [*map(type, call.out)] in ([], [np.ndarray]):
+        _remember_layout(call, ufunc, dtypes, operands, returned)
+    return returned

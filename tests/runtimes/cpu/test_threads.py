@@ -63,7 +63,7 @@ LAYOUTS = {
 def test_the_number_of_threads_changes_no_bit(layout, count, shares):
     operands = LAYOUTS[layout](np.random.default_rng(0).normal(size=(263, 17, 251)))
     lw.set_num_threads(count)
-    for _ in range(2):  # the second call may be direct
+    for _ in range(3):  # later calls take shortcuts
         assert_same_bits(lw.geglu(*operands), lw.geglu.ufunc(*operands))
     assert (max(shares, default=1) > 1) == (count > 1)
     assert max(shares, default=1) <= count

@@ -13,7 +13,7 @@ import functools
 import struct
 import sys
 from collections.abc import Sequence
-from ctypes import c_int, c_void_p
+from ctypes import c_int, c_size_t, c_void_p
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +42,11 @@ class _ArrayFields(ctypes.Structure):
         *((name, c_void_p) for name in ("shape", "strides", "base", "dtype")),
         ("flags", c_int),
     )
+
+
+def data_address(array: Any) -> int:
+    """`array.ctypes.data`, in a fifth of the time."""
+    return c_size_t.from_address(id(array) + _HEADER).value
 
 
 class _Entry(NamedTuple):

@@ -16,9 +16,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from lanewise.runtimes.cpu.direct_calls import data_address
 from lanewise.runtimes.cpu.loops import GRAINS_A_ROUND, Loop
 from lanewise.runtimes.cpu.ufuncs import DTypes, first_loop
-from lanewise.runtimes.cpu.walks import Pool, route
+from lanewise.runtimes.cpu.walks import Pool, Route, route
 from lanewise.runtimes.layouts import Strided, merge_axes
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def large_from(loop: Loop) -> int:
 
 
 def _same_view(a: NDArray[Any], b: NDArray[Any]) -> bool:
-    return (a.ctypes.data, a.shape, a.strides, a.itemsize) == (b.ctypes.data, b.shape, b.strides, b.itemsize)
+    return (data_address(a), a.shape, a.strides, a.itemsize) == (data_address(b), b.shape, b.strides, b.itemsize)
 
 
 def _apart_from(results: Sequence[NDArray[Any]], operand: NDArray[Any]) -> NDArray[Any]:
@@ -121,6 +122,13 @@ def _through_numpy(ufunc: np.ufunc, arrays: Sequence[NDArray[Any]], options: dic
     share_out(run, _pieces(results[0].shape, math.ceil(last.size / count)), threads)
 
 
+def route_through(ufunc: np.ufunc, dtypes: DTypes, arrays: Sequence[NDArray[Any]]) -> Route | None:
+    """None, if they need NumPy's buffers."""
+    if [x.dtype for x in arrays] != list(dtypes):
+        return None
+    return route(first_loop(ufunc), merge_axes(arrays[-1].shape, [Strided(x.shape, x.strides) for x in arrays]))
+
+
 def call_in_pieces(
     ufunc: np.ufunc,
     dtypes: DTypes,
@@ -133,9 +141,8 @@ def call_in_pieces(
     inputs = [np.asarray(x) for x in (*operands, *([options["where"]] if "where" in options else []))]
     results = _new_results(inputs, outs, dtypes[ufunc.nin :], options.get("order") or "K")
     arrays = [*(_apart_from(results, x) for x in inputs), *results]
-    layout = merge_axes(results[0].shape, [Strided(x.shape, x.strides) for x in arrays])
-    if [x.dtype for x in arrays] == list(dtypes) and (way := route(first_loop(ufunc), layout)):
-        pool(way.through([x.ctypes.data for x in arrays]))
+    if way := route_through(ufunc, dtypes, arrays):
+        pool(way.through([*map(data_address, arrays)]))
     else:
         _through_numpy(ufunc, arrays, options, pool.threads_for(math.inf))
     return results

@@ -19,7 +19,7 @@ from lanewise.runtimes.cpu.threads import MOST_THREADS, get_num_threads
 from lanewise.runtimes.layouts import Layout
 from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
 from lanewise.targets.llvm.driver import MOST_OPERANDS
-from lanewise.targets.llvm.walker import LONG_ROW, Heading, print_walker
+from lanewise.targets.llvm.walker import LONG_ROW, Heading, print_walker, room_for_rows
 
 _UNLOCK_FROM = 2048  # elements; a shorter loop is over before another thread could use the interpreter
 _WORTH_WAKING = 90e-6  # seconds of work
@@ -42,11 +42,19 @@ class Route(NamedTuple):
         return self.start + _words(*addresses)
 
 
+def _room(layout: Layout) -> int:
+    """Rows are joined if they are short, or if that takes no copying but of one row that repeats."""
+    (*outer, row), room = layout.shape, room_for_rows(len(layout.strides))
+    is_free = len(outer) == 1 and 2 * row <= room and all(pitch in (0, row * step) for pitch, step in layout.strides)
+    return room if outer and (row < LONG_ROW or is_free) else 0
+
+
 def route(loop: Loop, layout: Layout) -> Route | None:
     """None, if even the two innermost axes together are short."""
     if layout.shape[2:] and math.prod(layout.shape[-2:]) < LONG_ROW:
         return None
-    heading = Heading(math.prod(layout.shape), loop.grain, loop.function, loop.data, len(loop.types), len(layout.shape))
+    shape, arrays = layout.shape, len(loop.types)
+    heading = Heading(math.prod(shape), loop.grain, loop.function, loop.data, arrays, len(shape), _room(layout))
     axes = reversed(list(zip(layout.shape, *layout.strides, strict=True)))
     return Route(_words(*heading, *itertools.chain(*axes)))
 
@@ -109,7 +117,7 @@ def print_flat_call(
         with f.when(unlocks):
             call_python(f, "void", "PyEval_RestoreThread", thread[0])
     with f.when(is_long, i64(1), unlikely=True) as outcome:
-        fixed = (*Heading(count, grain, function, data, arrays, i64(1)), count)
+        fixed = (*Heading(count, grain, function, data, arrays, i64(1), i64(0)), count)
         words = f.stack(8 * (len(fixed) + 2 * MOST_OPERANDS))
         for position, word in enumerate(fixed):
             f.store(word, words, position)

@@ -18,6 +18,7 @@ from lanewise.targets.llvm.instruction_sets import CACHE_LINE, InstructionSet
 
 MOST_OPERANDS = 64  # NumPy's limit, results included
 _BUFFER_BYTES = 32768
+_CHUNK_BYTES = 32
 _ALIGN_FROM = 2048  # elements; below this, a partial first block costs more than split stores do
 _DEFAULT_MXCSR, _MXCSR_FLAGS, _SUBNORMAL_FLAGS = 0x1F80, 0x3F, 0x12
 _WATCHED_FROM, _WATCHED_RUN = 256, 1 << 15  # elements
@@ -61,21 +62,38 @@ def sizes_in_plan(f: Function, row: Operand) -> tuple[Operand, Operand]:
     return f.load("i64", row, _Plan._fields.index("inputs")), f.offset(row, len(_Plan._fields), "i64")
 
 
-def copy_elements(
-    f: Function, target: Operand, target_step: Operand, source: Operand, source_step: Operand, count: Operand, size: int
-) -> None:
-    with f.loop(count, i64(0), target, source) as state:
-        done, to, from_ = state
-        f.store(f.load(f"i{8 * size}", from_), to)
-        state[:] = f.binary("add", done, 1), f.offset(to, target_step), f.offset(from_, source_step)
+def print_copy(module: Module, name: str, *, by_rows: bool = False) -> None:
+    """`(target, its step, source, its step, count, size)`; `by_rows`, also the rows and the two steps between them."""
+    with module.function(name, "ptr", "i64", "ptr", *["i64"] * (6 if by_rows else 3)) as f:
+        target, target_step, source, source_step, count, size, *of_rows = f.parameters
 
+        @contextmanager
+        def each_row() -> Iterator[Sequence[Operand]]:
+            if not by_rows:
+                yield target, source
+                return
+            with f.loop(of_rows[0], i64(0), target, source) as state:
+                done, *starts = state
+                yield starts
+                state[:] = f.binary("add", done, 1), *map(f.offset, starts, of_rows[1:])
 
-def _print_copy(module: Module) -> None:
-    with module.function("copy", "ptr", "i64", "ptr", "i64", "i64", "i64") as f:
-        target, target_stride, source, source_stride, count, size = f.parameters
-        for width in (8, 4, 2, 1):
-            with f.when(f.compare("eq", size, width)):
-                copy_elements(f, target, target_stride, source, source_stride, count, width)
+        are_dense = f.binary("and", f.compare("eq", target_step, size), f.compare("eq", source_step, size))
+        last = f.binary("sub", f.binary("mul", count, size), _CHUNK_BYTES)
+        width = f.select(f.binary("and", are_dense, f.compare("sge", last, 0)), i64(0), size)
+        with f.when(f.compare("eq", width, 0)), each_row() as (to, from_):
+
+            def move(start: Operand) -> None:
+                f.store(f.load(f"<{_CHUNK_BYTES} x i8>", f.offset(from_, start)), f.offset(to, start))
+
+            with f.loop(last, i64(0)) as start:
+                move(start[0])
+                start[0] = f.binary("add", start[0], _CHUNK_BYTES)
+            move(last)  # it overlaps the one before
+        for bytes_ in (8, 4, 2, 1):
+            with f.when(f.compare("eq", width, bytes_)), each_row() as starts, f.loop(count, i64(0), *starts) as state:
+                done, to, from_ = state
+                f.store(f.load(f"i{8 * bytes_}", from_), to)
+                state[:] = f.binary("add", done, 1), f.offset(to, target_step), f.offset(from_, source_step)
 
 
 def _print_fill(module: Module) -> None:
@@ -268,7 +286,7 @@ class _Driver:
 
 def print_driver(module: Module, instruction_set: InstructionSet, *, reduces: bool = False) -> None:
     """One that `reduces` takes half as long again to compile, and needs a plan with `one_by_one`."""
-    _print_copy(module)
+    print_copy(module, "copy")
     _print_fill(module)
     with module.function("drive", "ptr", "ptr", "ptr", "ptr", hasty=True) as f:
         driver = _Driver(f, instruction_set)

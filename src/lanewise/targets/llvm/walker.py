@@ -11,13 +11,12 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
-from lanewise.targets.llvm.driver import MOST_OPERANDS, copy_elements, sizes_in_plan
+from lanewise.targets.llvm.driver import MOST_OPERANDS, print_copy, sizes_in_plan
 
 LONG_ROW = 256
 _CUT_AT = 64  # ranges of long rows end at multiples of this, so as to hold whole blocks
 _JOINED = 8192  # elements
 _BUFFER_BYTES = 8 * LONG_ROW * MOST_OPERANDS
-_WORTH_A_MEMCPY = 12  # elements
 
 
 class Heading(NamedTuple):
@@ -27,24 +26,12 @@ class Heading(NamedTuple):
     data: Any
     arrays: Any
     axes: Any
+    room: Any  # `room_for_rows`, or 0 if rows are not to be joined
 
 
-def _print_copy_rows(f: Function) -> None:
-    """Each side has a pointer, the step within a row, and the step between rows."""
-    target, target_step, target_pitch, source, source_step, source_pitch, rows, length, size = f.parameters
-
-    def starts(row: Operand) -> list[Operand]:
-        return [f.offset(x, f.binary("mul", row, by)) for x, by in ((target, target_pitch), (source, source_pitch))]
-
-    are_dense = f.binary("and", f.compare("eq", target_step, size), f.compare("eq", source_step, size))
-    in_bulk = f.binary("and", are_dense, f.compare("sge", length, _WORTH_A_MEMCPY))
-    with f.when(in_bulk), f.count(i64(0), rows) as row:
-        f.intrinsic("void", "memcpy.p0.p0.i64", *starts(row), f.binary("mul", length, size), Operand("i1", "false"))
-    for width in (8, 4, 2, 1):
-        applies = f.binary("and", f.binary("xor", in_bulk, 1), f.compare("eq", size, width))
-        with f.when(applies), f.count(i64(0), rows) as row:
-            to, from_ = starts(row)
-            copy_elements(f, to, target_step, from_, source_step, length, width)
+def room_for_rows(arrays: int) -> int:
+    """The most elements that are joined."""
+    return min(_BUFFER_BYTES // 8 // arrays & -_CUT_AT, _JOINED)
 
 
 class _Walker:
@@ -89,6 +76,10 @@ class _Walker:
         self.f.store(count, length := self.f.stack(8))
         self.f.call_address("void", self.heading.function, pointers, length, strides, self.heading.data)
 
+    def _copy(self, target: list[Operand], source: list[Operand], rows: Operand, size: Operand) -> None:
+        """Each side is a pointer, the step within a row, and the step between rows."""
+        self.f.call("void", "@copy_rows", *target[:2], *source[:2], self.row, size, rows, target[2], source[2])
+
     def long_rows(self) -> None:
         f, (begin, end) = self.f, self._range(i64(_CUT_AT))
         with f.loop(end, begin) as done:
@@ -100,7 +91,7 @@ class _Walker:
         f, (begin, end), arrays = self.f, self._range(self.row), self.heading.arrays
         inputs, sizes = sizes_in_plan(f, f.cast("inttoptr", self.heading.data, "ptr"))
         buffer, joined, strides, held = f.stack(_BUFFER_BYTES), *(f.stack(8 * MOST_OPERANDS) for _ in range(3))
-        room = f.least(f.binary("and", f.binary("udiv", i64(_BUFFER_BYTES // 8), arrays), -_CUT_AT), i64(_JOINED))
+        room = self.heading.room
         most, plane = f.binary("udiv", room, self.row), f.binary("mul", self.row, f.load("i64", self._axis(i64(1))))
 
         def sides(place: Operand) -> tuple[list[Operand], list[Operand], Operand]:
@@ -127,25 +118,24 @@ class _Walker:
                 )
                 with f.when(f.binary("and", f.binary("and", has_gaps, is_stale), f.compare("slt", place, inputs))):
                     wanted = f.select(repeats, f.least(most, f.binary("udiv", plane, self.row)), rows)
-                    f.call("void", "@copy_rows", *slot, *own, wanted, self.row, slot[1])
+                    self._copy(slot, own, wanted, slot[1])
                     f.store(own[0], held, place)
             self._run(joined, count := f.binary("mul", rows, self.row), strides)
             with f.count(inputs, arrays) as place:
                 own, slot, has_gaps = sides(place)
                 with f.when(has_gaps):
-                    f.call("void", "@copy_rows", *own, *slot, rows, self.row, slot[1])
+                    self._copy(own, slot, rows, slot[1])
             done[0] = f.binary("add", done[0], count)
 
 
 def print_walker(module: Module) -> None:
-    with module.function("copy_rows", *["ptr", "i64", "i64"] * 2, *["i64"] * 3) as f:
-        _print_copy_rows(f)
+    print_copy(module, "copy_rows", by_rows=True)
     for name in "long_rows", "short_rows":
         with module.function(name, "i64", "i64", "ptr", hasty=True) as f:
             getattr(_Walker(f), name)()
     with module.function("task", "i64", "i64", "ptr", hasty=True) as f:
-        walker = _Walker(f)
-        are_short = f.binary("and", f.compare("slt", walker.row, LONG_ROW), f.compare("sgt", walker.heading.axes, 1))
+        room = f.load("i64", f.parameters[2], Heading._fields.index("room"))
+        are_short = f.compare("ne", room, 0)
         f.call(
             "void", f.select(are_short, Operand("ptr", "@short_rows"), Operand("ptr", "@long_rows")).name, *f.parameters
         )
