@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, overload
 import numpy as np
 
 from lanewise import arrays
-from lanewise.arrays.calls import Call, new_token
+from lanewise.arrays.calls import Call, new_token, returned
 from lanewise.arrays.full_ufuncs import full_ufunc
 from lanewise.lang.callables import described
 from lanewise.lang.definition import Definition, Rule
@@ -101,7 +101,7 @@ class Kernel:
             if out is not None or options:
                 raise TypeError(f"inside a kernel, {self.__name__} takes only its operands")
             results = self.definition.call(operands)
-            return results[0] if len(results) == 1 else tuple(results)
+            return returned(results)
         backend = options.pop("backend", None)
         outs = () if out is None else out if isinstance(out, tuple) else (out,)
         return arrays.apply(Call(self, operands, outs, backend, options))

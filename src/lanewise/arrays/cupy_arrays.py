@@ -8,7 +8,7 @@ from typing import Any
 import cupy
 import numpy as np
 
-from lanewise.arrays.calls import Call, Callee
+from lanewise.arrays.calls import Call, Callee, returned
 from lanewise.arrays.checks import check_outputs, common_shape
 from lanewise.arrays.numpy_types import PYTHON_NUMBERS, signature_of, to_dtype
 from lanewise.runtimes import load
@@ -133,4 +133,4 @@ def apply(call: Call) -> Any:
                 results[place] = out
     if not call.options:
         _remember(call, launcher, device)
-    return results[0] if len(results) == 1 else tuple(results)
+    return returned(results)

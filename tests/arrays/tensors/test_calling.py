@@ -379,6 +379,39 @@ def test_autocast_gives_the_twins_type(device, name):
 
 
 @on_each_device
+def test_out_takes_the_short_way_only_where_that_is_safe(device, monkeypatch):
+    kernel, memory = lw.kernel(lambda a, b: a + b), sample(400, device=device)
+    x = memory[100:200]
+    kernel(x, 1.0, out=torch.empty_like(x))
+    with monkeypatch.context() as patch:
+        patch.setattr(kernel, "_dispatch", None)
+        for out in memory[:100], memory[200:300], x:
+            wanted, version = x + 2, out._version
+            assert kernel(x, 2.0, out=out) is out
+            assert_identical(out, wanted)
+            assert out._version == version + 1
+    for out in memory[1:101], memory[199:299], memory[200::2], x.double(), x.new_empty(0), x.expand(2, -1)[0].clone():
+        wanted = x + 2
+        assert_identical(kernel(x, 2.0, out=out).float(), wanted)
+    for operand, out in (x, x.clone().requires_grad_()), (x.clone().requires_grad_(), x):
+        with torch.no_grad():
+            kernel(operand, 1.0, out=out)
+        with pytest.raises(RuntimeError, match="cannot be differentiated"):
+            kernel(operand, 1.0, out=out)
+
+
+@on_each_device
+def test_a_recorded_call_and_a_tensor_given_twice_take_the_short_way(device, monkeypatch):
+    kernel, x = lw.kernel(lambda a, b: a * b), sample(5, device=device, requires_grad=True)
+    kernel(x, x)
+    monkeypatch.setattr(kernel, "_dispatch", None)
+    kernel(x, x).sum().backward()
+    assert_identical(x.grad, 2 * x.detach())
+    with torch.no_grad():
+        assert not kernel(x, x).requires_grad
+
+
+@on_each_device
 def test_a_layout_met_before_takes_the_short_way_to_the_same_result(device, monkeypatch):
     kernel = lw.kernel(lambda a, b, c: (a - b * c, a < b))
 

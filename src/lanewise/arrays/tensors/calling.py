@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import weakref
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from lanewise.arrays.calls import Call, unsupported_type
+from lanewise.arrays.calls import Call, returned, unsupported_type
 from lanewise.arrays.tensors.computing import (
     can_bypass_dispatcher,
     can_write_to,
@@ -18,9 +19,9 @@ from lanewise.arrays.tensors.computing import (
     tensors_among,
 )
 from lanewise.arrays.tensors.layouts import common_device, common_shape
-from lanewise.arrays.tensors.operators import evaluate, untraced
+from lanewise.arrays.tensors.operators import evaluate, record, untraced
 from lanewise.arrays.tensors.promotion import autocast_widens, result_type, to_type
-from lanewise.arrays.tensors.shortcuts import remember_call
+from lanewise.arrays.tensors.shortcuts import remember_call, remember_call_into
 from lanewise.arrays.tensors.tasks import Task
 from lanewise.lang.types import Type
 
@@ -76,9 +77,14 @@ def _into(call: Call, task: Task, operands: Sequence[Any], device: torch.device)
         and all(can_write_to(out, tensors) for out in call.out)
     ):
         torch.autograd.graph.increment_version(call.out)
-        return compute(task, operands, call.out)
-    results = zip(call.out, evaluate(task, operands), strict=True)
-    return [result if out is None else out.copy_(result) for out, result in results]
+        results = compute(task, operands, call.out)
+        if len(results) == 1 and not call.options:
+            remember_call_into(task, operands, results[0])
+        return results
+    return [
+        result if out is None else out.copy_(result)
+        for out, result in zip(call.out, evaluate(task, operands), strict=True)
+    ]
 
 
 def _through_stand_ins(call: Call, stand_ins: Sequence[Any]) -> Any:
@@ -88,6 +94,12 @@ def _through_stand_ins(call: Call, stand_ins: Sequence[Any]) -> Any:
     given = {key: value for key, value in (("out", call.out), ("backend", call.backend)) if value}
     by_position = call.operands[: len(parameters) - len(named)]
     return torch.overrides.handle_torch_function(call.kernel, stand_ins, *by_position, **named, **given, **call.options)
+
+
+def _recorder(task: Task) -> Callable[..., Any]:
+    """The kernel keeps it, so it must not keep the kernel."""
+    kernel, type_ = weakref.ref(task.root), task.result
+    return lambda *operands: returned(record(Task(kernel(), type_), *operands))  # type: ignore[arg-type]
 
 
 @untraced
@@ -113,9 +125,9 @@ def run(call: Call) -> Any:
         results = evaluate(task, operands)
     elif autocast_widens(definition, task.result, device) and torch.is_autocast_enabled("cuda"):
         results = evaluate(Task(call.kernel, Type.F32), operands)
-    elif not is_differentiated(tensors) and can_bypass_dispatcher(tensors):
-        results = compute(task, operands)
-        remember_call(task, operands, results[0])
+    elif can_bypass_dispatcher(tensors):
+        results = record(task, *operands) if is_differentiated(tensors) else compute(task, operands)
+        remember_call(task, operands, results, _recorder(task))
     else:
         results = evaluate(task, operands)
-    return results[0] if len(results) == 1 else tuple(results)
+    return returned(results)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -10,9 +10,10 @@ from torch import Tensor
 from torch.autograd import forward_ad
 
 from lanewise.arrays.tensors.launchers import Launcher, launcher
-from lanewise.arrays.tensors.layouts import common_device, is_expanded, new_results
+from lanewise.arrays.tensors.layouts import common_device, is_dense, is_expanded, new_results
 from lanewise.arrays.tensors.pages import HUGE_FROM, prefer_huge_pages
 from lanewise.arrays.tensors.tasks import Task
+from lanewise.runtimes.layouts import Strided
 
 PLAIN_CLASSES = (Tensor, torch.nn.Parameter)
 
@@ -70,21 +71,15 @@ def compute(task: Task, operands: Sequence[Any], out: Sequence[Tensor] = ()) -> 
         raise RuntimeError(f"{task.root.definition.name} was given a tensor whose storage has been freed")
     if not out and device.type == "cpu" and results[0].numel() >= HUGE_FROM:
         prefer_huge_pages(*results)
-    launch(run, operands, tensors, results, may_have_gaps=bool(out) and not out[0].is_contiguous())
+    if results[0].numel():
+        run.launch(for_layout(run, operands, results), operands, results)
     return results
 
 
-def launch(
-    run: Launcher,
-    operands: Sequence[Any],
-    tensors: Sequence[Tensor],
-    results: Sequence[Tensor],
-    may_have_gaps: bool = False,
-) -> None:
-    """`tensors` are those among the operands."""
-    if results[0].numel():
-        shape, strides = results[0].shape, results[0].stride()
-        dense = not may_have_gaps
-        for x in (*tensors, *results[1:]):
-            dense = dense and x.shape == shape and x.stride() == strides
-        (run.dense if dense else run.strided)(operands, results)
+def for_layout(run: Launcher, operands: Sequence[Any], results: Sequence[Tensor]) -> Callable[..., None]:
+    """`run.flat`, or what stands in for it."""
+    views = [Strided(x.shape, x.stride()) if isinstance(x, Tensor) else None for x in (*operands, *results)]
+    last = results[-1]
+    if set(views) <= {views[-1], None} and (last.is_contiguous() or is_dense(last)):
+        return run.flat
+    return run.strided(last.shape, views)

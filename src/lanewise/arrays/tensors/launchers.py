@@ -12,7 +12,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from lanewise.arrays import host
@@ -24,11 +23,12 @@ from lanewise.runtimes.cpu.c_api import python_api
 from lanewise.runtimes.cpu.loops import Loop
 from lanewise.runtimes.cpu.pointers import on_addresses
 from lanewise.runtimes.cpu.threads import get_num_threads
-from lanewise.runtimes.cpu.ufuncs import make_ufunc
+from lanewise.runtimes.cpu.ufuncs import DTypes, make_ufunc
 from lanewise.runtimes.cpu.walks import Pool, Route, route
 from lanewise.runtimes.layouts import Strided, merge_axes
 
-_MOST_ROUTES = 64
+Views: TypeAlias = Sequence[Strided | None]  # the operands, with None for a number, and then the results
+
 _address = python_api("PyBytes_AsString", ctypes.c_void_p, ctypes.py_object)
 _torch_parallel_for = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_int64] * 4, ctypes.c_void_p)(
     ("torch_parallel_for", ctypes.CDLL("torch_cpu" if sys.platform == "win32" else torch._C.__file__))
@@ -40,10 +40,11 @@ def _storage(type_: Type) -> np.dtype[Any]:
     return to_dtype(Type.U16 if type_ is Type.BF16 else type_)
 
 
-def _as_array(x: Tensor, dtype: np.dtype[Any]) -> NDArray[Any]:
+def _as_array(argument: Any, view: Strided | None, dtype: np.dtype[Any]) -> Any:
     """Tensor.numpy would forbid resizing the tensor ever after."""
-    strides = tuple(stride * dtype.itemsize for stride in x.stride())
-    interface = {"data": (x.data_ptr(), False), "shape": tuple(x.shape), "strides": strides, "typestr": dtype.str}
+    if view is None:
+        return np.frombuffer(argument, dtype)[0]
+    interface = {"data": (argument, False), "shape": tuple(view.shape), "strides": view.strides, "typestr": dtype.str}
     return np.asarray(SimpleNamespace(__array_interface__=interface | {"version": 3}))
 
 
@@ -77,10 +78,13 @@ class _PyTorchPool(Pool):
 _POOL = _PyTorchPool()
 
 
-def _route(loop: Loop, shape: Sequence[int], *views: tuple[Sequence[int], Sequence[int]]) -> Route | None:
-    """Each view is a shape, and strides in elements."""
-    typed = zip(views, loop.types, strict=True)
-    return route(loop, merge_axes(shape, [Strided(own, [s * t.size for s in steps]) for (own, steps), t in typed]))
+def _walk(way: Route, _: int, *arguments: Any) -> None:
+    _POOL(way.through([x if type(x) is int else _address(x) for x in arguments]))
+
+
+def _through_numpy(ufunc: np.ufunc, dtypes: DTypes, views: Views, _: int, *arguments: Any) -> None:
+    arrays = list(map(_as_array, arguments, views, dtypes))
+    host.run(ufunc, dtypes, arrays[: ufunc.nin], tuple(arrays[ufunc.nin :]), {}, _POOL)
 
 
 class CpuLauncher:
@@ -88,30 +92,26 @@ class CpuLauncher:
 
     def __init__(self, task: Task, operands: Sequence[Any]) -> None:
         kernel, signature, self.result_dtypes = task.kernel, task.signature(operands), task.result_dtypes()
-        loop = Loop(kernel.definition, signature)
-        dtypes = self._dtypes = [_storage(type_) for type_ in loop.types]
-        self._ufunc = make_ufunc(kernel.definition.name, "", [(dtypes, loop)])
+        self._loop = Loop(kernel.definition, signature)
+        self._dtypes = [_storage(type_) for type_ in self._loop.types]
+        self._ufunc = make_ufunc(kernel.definition.name, "", [(self._dtypes, self._loop)])
         self.packers = [_packer(type_) for type_ in signature.operands]
-        self.flat = on_addresses(loop, _are_numbers(operands), _POOL)
-        self._route = functools.lru_cache(_MOST_ROUTES)(functools.partial(_route, loop))
+        self.flat = on_addresses(self._loop, _are_numbers(operands), _POOL)
 
-    def dense(self, operands: Sequence[Any], results: Sequence[Tensor]) -> None:
+    def strided(self, shape: Sequence[int], views: Views) -> Callable[..., None]:
+        """What stands in for `flat`."""
+        in_bytes = [
+            view and Strided(view.shape, tuple(stride * dtype.itemsize for stride in view.strides))
+            for view, dtype in zip(views, self._dtypes, strict=True)
+        ]
+        if way := route(self._loop, merge_axes(shape, [view or Strided((), ()) for view in in_bytes])):
+            return functools.partial(_walk, way)
+        return functools.partial(_through_numpy, self._ufunc, self._dtypes, in_bytes)
+
+    def launch(self, flat: Callable[..., None], operands: Sequence[Any], results: Sequence[Tensor]) -> None:
         given = zip(operands, self.packers, strict=True)
         arguments = [x.data_ptr() if isinstance(x, Tensor) else pack(x) for x, pack in given]
-        self.flat(results[0].numel(), *arguments, *map(Tensor.data_ptr, results))
-
-    def strided(self, operands: Sequence[Any], results: Sequence[Tensor]) -> None:
-        numbers = zip(operands, self.packers, strict=True)
-        given = [*(x if isinstance(x, Tensor) else pack(x) for x, pack in numbers), *results]
-        views = [(x.shape, x.stride()) if isinstance(x, Tensor) else ((), ()) for x in given]
-        if way := self._route(results[0].shape, *views):
-            _POOL(way.through([x.data_ptr() if isinstance(x, Tensor) else _address(x) for x in given]))
-            return
-        arrays = [
-            _as_array(x, dtype) if isinstance(x, Tensor) else np.frombuffer(x, dtype)[0]
-            for x, dtype in zip(given, self._dtypes, strict=True)
-        ]
-        host.run(self._ufunc, self._dtypes, arrays[: len(operands)], tuple(arrays[len(operands) :]), {}, _POOL)
+        flat(results[0].numel(), *arguments, *map(Tensor.data_ptr, results))
 
 
 class CudaLauncher:
@@ -124,14 +124,18 @@ class CudaLauncher:
         self.stream = functools.partial(torch._C._cuda_getCurrentRawStream, index)
         self.flat = self._launcher.flat
 
-    def dense(self, operands: Sequence[Any], results: Sequence[Tensor]) -> None:
-        arguments = [x.data_ptr() if isinstance(x, Tensor) else x for x in (*operands, *results)]
-        self.flat(self.stream(), results[0].numel(), *arguments)
+    def strided(self, shape: Sequence[int], views: Views) -> Callable[..., None]:
+        """What stands in for `flat`."""
+        located, launch = self._cuda.View, self._launcher.strided
 
-    def strided(self, operands: Sequence[Any], results: Sequence[Tensor]) -> None:
-        view = self._cuda.View
-        views = [view(x.data_ptr(), x.shape, x.stride()) if isinstance(x, Tensor) else x for x in (*operands, *results)]
-        self._launcher.strided(self.stream(), results[0].shape, views)
+        def run(stream: int, _: int, *arguments: Any) -> None:
+            launch(stream, shape, [located(x, *view) if view else x for x, view in zip(arguments, views, strict=True)])
+
+        return run
+
+    def launch(self, flat: Callable[..., None], operands: Sequence[Any], results: Sequence[Tensor]) -> None:
+        arguments = [x.data_ptr() if isinstance(x, Tensor) else x for x in (*operands, *results)]
+        flat(self.stream(), results[0].numel(), *arguments)
 
 
 Launcher: TypeAlias = CpuLauncher | CudaLauncher

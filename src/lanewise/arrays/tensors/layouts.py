@@ -8,6 +8,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from lanewise.runtimes.layouts import Strided, merge_axes
+
 
 def common_device(name: str, tensors: Sequence[Tensor]) -> torch.device:
     """A 0-d CPU tensor goes with any device."""
@@ -30,6 +32,11 @@ def common_shape(tensors: Sequence[Tensor]) -> torch.Size:
 def is_expanded(x: Tensor) -> bool:
     """Whether an axis repeats one element."""
     return not x.is_contiguous() and any(step == 0 and size > 1 for size, step in zip(x.shape, x.stride(), strict=True))
+
+
+def is_dense(x: Tensor) -> bool:
+    """Whether it is contiguous in some order of its axes."""
+    return merge_axes(x.shape, [Strided(x.shape, x.stride())]).strides == ((1,),)
 
 
 def new_results(tensors: Sequence[Tensor], dtypes: Sequence[torch.dtype], device: torch.device) -> list[Tensor]:

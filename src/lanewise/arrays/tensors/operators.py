@@ -61,7 +61,7 @@ def evaluate(task: Task, operands: Sequence[Any]) -> Sequence[Tensor]:
         return _Elementwise.apply(task, *operands)
     tensors = tensors_among(operands)
     if is_differentiated(tensors) and can_bypass_dispatcher(tensors):
-        return _record(task, *operands)
+        return record(task, *operands)
     return compute_quickly(task, operands) or _call_operator(task, operands)
 
 
@@ -145,7 +145,7 @@ class _Elementwise(torch.autograd.Function):
         return tuple(evaluate(task, [batch_first(*both) for both in given])), 0
 
 
-_record = super(torch.autograd.Function, _Elementwise).apply
+record: Callable[..., Sequence[Tensor]] = super(torch.autograd.Function, _Elementwise).apply
 """`apply` outside functorch, less the Python wrapper that inspects `forward` at each call."""
 
 

@@ -18,7 +18,8 @@ PACK_BYTES = 16  # the widest access
 SMALL = 1 << 18  # fewer elements than a large GPU has threads
 TABULATED = 1 << 22  # from here, a table repays its way into each multiprocessor
 _WIDE = 1 << 31
-_BYTES_IN_FLIGHT = 32  # for each thread
+_BYTES_IN_FLIGHT = 32  # for each thread and operand
+_MANY_OPERANDS = 3  # one pack from each of this many is enough
 _LINE_BYTES, _SECTOR_BYTES = 128, 32
 _MOST_UNROLLED = 2000  # operations; more take long to compile, and hide the memory's latency anyway
 
@@ -129,7 +130,8 @@ def plan_walk(
         return tuple(found.get(place, "number") for place in range(len(views)))
 
     copies = max(_MOST_UNROLLED // (1 if table else len(program.ops)), 1)
-    elements = 1 if is_small else min(_BYTES_IN_FLIGHT // max(sizes), 1 << copies.bit_length() - 1)
+    in_flight = PACK_BYTES if len(arrays) - len(program.results) >= _MANY_OPERANDS else _BYTES_IN_FLIGHT
+    elements = 1 if is_small else min(in_flight // max(sizes), 1 << copies.bit_length() - 1)
     lanes = min(PACK_BYTES // max(sizes), elements)
     if not {"dense", "packed"}.issuperset(accesses(lanes)[len(program.parameters) :]):
         lanes = 1  # or each write would fill only a part of its sectors
