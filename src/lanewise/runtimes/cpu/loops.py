@@ -60,16 +60,16 @@ class Loop:
         self._code, self._driver = MachineCode(module, instruction_set), _driver(instruction_set, reduces)
         one_by_one = self._code.address("one_by_one") if reduces else 0
         sizes = [type_.size for type_ in self.types]
-        self.careful = (
-            CarefulBody(definition, signature, instruction_set, block) if _needs_care(definition, signature) else None
-        )
+        is_looked_up = suits_table(program, instruction_set)
+        needs_care = not is_looked_up and _needs_care(definition, signature)
+        self.careful = CarefulBody(definition, signature, instruction_set, block) if needs_care else None
         care = self.careful.address if self.careful else 0
         row = plan(self._code.address("body"), one_by_one, care, definition.picks, block.elements, self.inputs, sizes)
         self._plan = (ctypes.c_int64 * len(row))(*row)
         self.function, self.data = self._driver.address("drive"), ctypes.addressof(self._plan)
         operations = usual_operations(program)
         nanoseconds = operations / block.lanes / _OPERATIONS_A_NANOSECOND + sum(sizes) / _BYTES_A_NANOSECOND
-        if suits_table(program, instruction_set):
+        if is_looked_up:
             self._table = Tabulated(self.function, self.data, instruction_set)
             self._plan[:] = [*plan(self._table.body, 0, 0, False, self._table.block, self.inputs, sizes)]
             nanoseconds = self._table.nanoseconds

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from lanewise.runtimes.cpu.direct_calls import data_address
@@ -22,11 +21,11 @@ def repeater(
     way = route_through(ufunc, dtypes, [*map(np.asarray, operands), *results])
     if way is None:
         return None
-    models = [as_strided(np.empty(1, x.dtype), x.shape, x.strides) for x in results]  # never read
+    models = [(x.shape, x.dtype, None, 0, x.strides) for x in results]
 
     def repeat(*given: Any) -> Any:
         inputs = [x if type(x) is np.ndarray else np.array(x, dtype) for x, dtype in zip(given, dtypes, strict=False)]
-        made = [np.empty_like(model) for model in models]
+        made = [np.ndarray(*model) for model in models]
         OWN_POOL(way.through([*map(data_address, inputs + made)]))
         return made[0] if ufunc.nout == 1 else tuple(made)
 
