@@ -22,6 +22,7 @@ GRAIN_SECONDS = 5e-6
 GRAINS_A_ROUND = 4096
 """A thread does at most this much work, about 20 ms, before Ctrl-C has its turn."""
 _OPERATIONS_A_NANOSECOND, _BYTES_A_NANOSECOND = 6, 100  # of a core, within a factor of two
+_DIVISION = 12  # operations
 
 
 @functools.cache
@@ -67,7 +68,7 @@ class Loop:
         row = plan(self._code.address("body"), one_by_one, care, definition.picks, block.elements, self.inputs, sizes)
         self._plan = (ctypes.c_int64 * len(row))(*row)
         self.function, self.data = self._driver.address("drive"), ctypes.addressof(self._plan)
-        operations = usual_operations(program)
+        operations = usual_operations(program) + _DIVISION * sum(op.kind in ("div", "sqrt") for op in program.ops)
         nanoseconds = operations / block.lanes / _OPERATIONS_A_NANOSECOND + sum(sizes) / _BYTES_A_NANOSECOND
         if is_looked_up:
             self._table = Tabulated(self.function, self.data, instruction_set)
