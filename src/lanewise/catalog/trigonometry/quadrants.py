@@ -89,10 +89,14 @@ def _reduce_moderate(angle: Float) -> Reduced:
     return Reduced(quadrant, Pair(fma(n, -first, angle) - coarse, mad(n, -third, fma(n, -second, coarse))))
 
 
+def largest_moderate_angle(type_: Type) -> int:
+    return 1 << type_.fraction_bits - 8
+
+
 def reduce_by_quadrants(angle: Float) -> Reduced:
     """For an angle that is not negative. The rest of infinity is NaN."""
     moderate, huge = _reduce_moderate(angle), _reduce_huge(angle)
-    is_huge = angle > 2 ** (angle.type.fraction_bits - 8)
+    is_huge = angle > largest_moderate_angle(angle.type)
     undefined: list[Operand] = [moderate.quadrant, math.nan, math.nan]
     beyond = rarely(is_huge & (angle < math.inf), [huge.quadrant, *huge.rest], undefined)
     quadrant, hi, lo = rarely(is_huge, beyond, [moderate.quadrant, *moderate.rest])
