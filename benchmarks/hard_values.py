@@ -55,15 +55,16 @@ class Finding(NamedTuple):
 
 def dearest_inputs(name: str, type_: Type) -> Iterator[Finding]:
     usual = next(iter(input_sets(name, type_.label, SIZE).values()))
+    # First and alone, since a loop stays careful for a while after it has met subnormal numbers.
+    (usual_time,) = best_times({"usual": functools.partial(find(name), *usual)}, 0.03).values()
     sets = hard_sets(name, type_, usual)
     groups = [(LIMIT, "", sets)]
     if name in OF_ANGLES:
         groups = [(LIMIT, "", without_huge_angles(sets, type_)), (HUGE_ANGLES_LIMIT, ", with huge angles", sets)]
     for limit, remark, group in groups:
-        calls = {label: functools.partial(find(name), *x) for label, x in {"usual": usual, **group}.items()}
-        times = best_times(calls, 0)
+        times = best_times({label: functools.partial(find(name), *x) for label, x in group.items()}, 0)
         dearest = max(times, key=times.__getitem__)
-        yield Finding(times[dearest] / times["usual"], limit, f"{name:<11} {type_}  at {dearest}{remark}")
+        yield Finding(times[dearest] / usual_time, limit, f"{name:<11} {type_}  at {dearest}{remark}")
 
 
 def main(names: Annotated[list[str] | None, typer.Argument(help="All functions, if none is named.")] = None) -> None:
