@@ -9,9 +9,9 @@ from typing import Any
 from lanewise.lang import Float, Operand, Real, is_nan, select
 
 
-def unless_nan(slope: Operand, *arguments: Float) -> Float:
-    """For a slope that is a constant, and so would not pass a NaN on by itself."""
-    return select(functools.reduce(operator.or_, map(is_nan, arguments)), math.nan, slope)
+def unless_nan(result: Operand, *arguments: Float) -> Float:
+    """For a result, such as a constant slope, that would not pass on a NaN in these arguments by itself."""
+    return select(functools.reduce(operator.or_, map(is_nan, arguments)), math.nan, result)
 
 
 def true_slope(of: Callable[..., Real]) -> Callable[..., Real]:

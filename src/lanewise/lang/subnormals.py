@@ -1,6 +1,8 @@
 """Ways round the subnormal numbers. Processors are slow to multiply them, and shaders may flush them to zero."""
 
-from lanewise.lang.primitives import at_least, bits, from_bits, is_outside, mad, select
+from collections.abc import Sequence
+
+from lanewise.lang.primitives import at_least, bits, from_bits, is_outside, mad, polynomial, select
 from lanewise.lang.types import Number, Type
 from lanewise.lang.values import Bool, Float, Operand
 
@@ -33,13 +35,24 @@ def lift_subnormal(x: Float) -> tuple[Float, Float]:
 
 
 def steady_product(a: Float, b: Operand) -> Float:
-    """a·b, but +0 for -0. Zen 5 is slow with subnormals in a plain product, and not in a fused one."""
-    return mad(a, b, 0)
+    """a·b. Zen 5 is slow where a plain product underflows, and not where a fused one does."""
+    return mad(a, b, -0.0)
+
+
+def trifle(x: Float) -> float:
+    """A number that is lost beside 1, and whose cube is far from subnormal."""
+    return 2.0**-x.type.bits
 
 
 def padded_square(x: Float) -> Float:
     """x² and a trifle, which keeps a tiny x from making subnormal numbers."""
-    return mad(x, x, 2.0**-x.type.bits)
+    return mad(x, x, trifle(x))
+
+
+def padded_polynomial(t: Float, coefficients: Sequence[Operand]) -> Float:
+    """`polynomial_by_pairs` with a padded square, for where t may be tiny."""
+    pairs = [polynomial(t, coefficients[start : start + 2]) for start in range(1, len(coefficients), 2)]
+    return mad(polynomial(padded_square(t), pairs), t, coefficients[0])
 
 
 def linear_if_flushed(x: Float, slope: Number, usual: Float) -> Float:

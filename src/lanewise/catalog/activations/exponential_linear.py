@@ -10,7 +10,21 @@ from typing import Any
 from lanewise.catalog.elementary.exponential_parts import exp_parts
 from lanewise.catalog.elementary.exponentials import exp
 from lanewise.dispatch import kernel
-from lanewise.lang import ACTIVATION, Facts, Float, Pair, Parameter, Polynomial, Real, at_least, fma, mad, select
+from lanewise.lang import (
+    ACTIVATION,
+    Facts,
+    Float,
+    Pair,
+    Parameter,
+    Polynomial,
+    Real,
+    at_least,
+    fma,
+    mad,
+    padded_square,
+    select,
+)
+from lanewise.lang.subnormals import trifle
 
 # As Klambauer et al. give them.
 _SELU_ALPHA = Fraction("1.6732632423543772848170429916717")
@@ -22,11 +36,18 @@ _CURVE = Polynomial(
 
 
 def _expm1_below_zero(x: Float) -> Pair:
+    """Not `expm1`'s own hi + lo, which shuns the table for a tighter bound, and would make these a tenth slower."""
     e = exp_parts(at_least(x, _LOST_BESIDE_ONE))
     power, r = e.scaled_power, e.rest
     hi = fma(power, r, power - 1)
-    curve = mad(_CURVE(r) * r, r, e.power_error)
+    padding = _CURVE.table.constants(r)[0] * trifle(r)  # for a tiny r, this is exactly what the next product gives
+    curve = mad(_CURVE(r), padded_square(r), e.power_error - padding)
     return Pair(hi, mad(power, curve, fma(power, r, (power - 1) - hi)))
+
+
+def _elu_near_zero(x: Float, alpha: Float) -> Float:
+    """There lo is +0, and its product with alpha shows only if that is 0 or infinite."""
+    return select(x < 0, select((alpha == 0) | (abs(alpha) > x.type.largest), alpha - alpha, x * alpha), x)
 
 
 @kernel(
@@ -40,6 +61,7 @@ def _expm1_below_zero(x: Float) -> Pair:
         ],
     ),
     derivative=[lambda x, alpha: select(x > 0, 1, alpha * exp(x)), lambda x, alpha: select(x >= 0, 0, elu(x))],
+    near_zero=_elu_near_zero,
 )
 def elu(x: Float, alpha: Parameter = 1.0) -> Float:
     """The exponential linear unit: x from 0 up, and alpha·(exp(x) - 1) below."""
@@ -58,6 +80,7 @@ def _true_selu(m: Any, x: Real) -> Real:
         slopes=[lambda m, x: m.mpfr(m.mpq(_SELU_SCALE)) * (1 if x > 0 else m.mpq(_SELU_ALPHA) * m.exp(x))],
     ),
     derivative=lambda x: select(x > 0, _SELU_SCALE, _SELU_SCALE * _SELU_ALPHA * exp(x)),
+    near_zero=lambda x: select(x < 0, Pair.of(_SELU_SCALE * _SELU_ALPHA, x).times_rounded(x), x * _SELU_SCALE),
 )
 def selu(x: Float) -> Float:
     """The self-normalising unit, about 1.0507·elu(x, 1.6733)."""

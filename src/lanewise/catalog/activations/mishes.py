@@ -7,7 +7,7 @@ from typing import Any
 
 from lanewise.catalog.activations.logistic import sigmoid, true_sigmoid
 from lanewise.catalog.activations.soft_plus import true_softplus
-from lanewise.catalog.activations.tails import with_tails
+from lanewise.catalog.activations.tails import FAR, with_tails
 from lanewise.catalog.elementary.exponential_parts import exp_parts
 from lanewise.catalog.slopes import near_root
 from lanewise.catalog.true_values import within_reach, x_times
@@ -25,6 +25,7 @@ from lanewise.lang import (
     mad,
     ordered_sum,
     quotient,
+    rarely,
 )
 
 
@@ -73,5 +74,6 @@ def _slope(x: Float) -> Float:
 )
 def mish(x: Float) -> Float:
     """The smooth activation x·tanh(softplus(x))."""
-    size = quotient(*_top_and_bottom(exp_parts(x).value)).times_rounded(abs(x))
+    moderate = rarely(abs(x) > FAR, 0, x)  # the tails would make subnormal numbers here
+    size = quotient(*_top_and_bottom(exp_parts(moderate).value)).times_rounded(abs(x))
     return with_tails(x, flip_sign(size, x), above=x, times_x=1, plus=0)

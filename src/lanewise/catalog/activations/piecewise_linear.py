@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from lanewise.catalog.gating import gated
-from lanewise.catalog.slopes import true_slope
+from lanewise.catalog.slopes import true_slope, unless_nan
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     ACTIVATION,
@@ -20,7 +20,6 @@ from lanewise.lang import (
     clamp,
     flip_sign,
     fma,
-    nan_or,
     select,
     split,
 )
@@ -30,7 +29,7 @@ _USUAL = [(-8, 8)]
 
 
 def _step(x: Float, condition: Bool, inside: Operand, outside: Operand = 0) -> Float:
-    return select(condition, inside, nan_or(x, outside))
+    return select(condition, inside, unless_nan(outside, x))
 
 
 def _true_clamp(m: Any, x: Real, top: float) -> Real:

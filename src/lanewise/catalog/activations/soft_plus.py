@@ -11,10 +11,11 @@ from typing import Any
 
 from lanewise.catalog.activations.logistic import sigmoid, true_sigmoid
 from lanewise.catalog.elementary.exponential_parts import exp_parts
-from lanewise.catalog.elementary.exponentials import exp
+from lanewise.catalog.elementary.exponentials import far_value
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     ACTIVATION,
+    LN2,
     Facts,
     Float,
     Pair,
@@ -27,11 +28,13 @@ from lanewise.lang import (
     exact_product,
     mad,
     ordered_sum,
+    plain_octaves,
     quotient,
     rarely,
     scale,
     select,
 )
+from lanewise.lang.subnormals import padded_polynomial
 
 _CURVE = Polynomial(
     "softplus_curve",
@@ -49,8 +52,11 @@ def true_softplus(m: Any, x: Real) -> Real:
 
 @kernel(near_zero="flat")
 def _unit_softplus(x: Float) -> Float:
-    e = exp(-abs(x))
-    return mad(_CURVE.by_pairs(e) * e, e, at_least(x, 0)) + e
+    parts = exp_parts(-abs(x))
+    # A far e is its own logarithm, and may be subnormal, so it goes round the products.
+    far = [at_least(x, 0) + far_value(parts, -abs(x), LN2), x.like(0)]
+    start, e = rarely(abs(x) > plain_octaves(x.type) * LN2, far, [at_least(x, 0), parts.value])
+    return start + mad(padded_polynomial(e, _CURVE.table.constants(e)) * e, e, e)
 
 
 @kernel(

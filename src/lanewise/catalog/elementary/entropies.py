@@ -5,11 +5,12 @@ so that it overflows only where it should. entr raises a subnormal x first, and 
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
 from lanewise.catalog.elementary.logarithms import log, log1p, one_plus, rounded_log
-from lanewise.catalog.slopes import near_root
+from lanewise.catalog.slopes import near_root, unless_nan
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     COMPOUND,
@@ -23,11 +24,11 @@ from lanewise.lang import (
     is_not_positive_normal,
     lift_subnormal,
     mad,
-    nan_or,
     over_smallest_normal,
     quotient,
     rarely,
     select,
+    steady_product,
     times_smallest_normal,
 )
 
@@ -36,17 +37,14 @@ def _is_finite(x: Float) -> Bool:
     return abs(x) <= x.type.largest
 
 
-def _large_product(x: Float, logarithm: Float, precise: Pair) -> Float:
-    """x times the logarithm, with so small an error that it overflows only where it should."""
-    quarter = select(abs(x) > 1, x, 1) * 0.25  # a small x needs no care, and a subnormal one would be slow
-    is_close = abs(quarter * logarithm) < x.type.largest / 2
-    return rarely(is_close, (precise * quarter).rounded() * 4, x * logarithm)
-
-
-def _product(x: Float, y: Float, logarithm: Float, precise: Pair) -> Float:
-    """x times a logarithm of y."""
-    product = select((x == 0) & (y == y), 0, x * logarithm)
-    return rarely(abs(product) > x.type.largest / 2, _large_product(x, logarithm, precise), product)
+def _product(x: Float, y: Float, logarithm: Float, precise: Callable[[Float], Pair]) -> Float:
+    """x times a logarithm of y. Near the largest number, `precise(y)` decides whether it overflows."""
+    product = select((x == 0) & (y == y), 0, steady_product(x, logarithm))
+    is_large, quarter = abs(product) > x.type.largest / 2, steady_product(x, 0.25)
+    is_close = is_large & (abs(steady_product(quarter, logarithm)) < x.type.largest / 2)
+    # The other lanes get 1, or their subnormal numbers would be slow.
+    again = (precise(select(is_close, y, 1)) * select(is_close, quarter, 1)).rounded() * 4
+    return rarely(is_large, rarely(is_close, again, product), product)
 
 
 def _over(x: Float, bottom: Float, ratio: Float) -> Float:
@@ -79,11 +77,11 @@ def _facts(logarithm: str, pole: int, usual: tuple[float, float]) -> Facts:
 
 @kernel(
     _facts("log", pole=0, usual=(0, 10)),
-    derivative=[lambda x, y: nan_or(x, select((x == 0) & (y <= 0), 0, log(y))), lambda x, y: _over(x, y, x / y)],
+    derivative=[lambda x, y: unless_nan(select((x == 0) & (y <= 0), 0, log(y)), x), lambda x, y: _over(x, y, x / y)],
 )
 def xlogy(x: Float, y: Float) -> Float:
     """x·log(y), and 0 where x is 0 unless y is NaN."""
-    return _product(x, y, log(y), log_pair(*lift_subnormal(y)))
+    return _product(x, y, log(y), lambda y: log_pair(*lift_subnormal(y)))
 
 
 @kernel(derivative=[lambda x, y: 1 / (1 + y), lambda x, y: select(x == 0, 0, -_xlog1py_by_y(x, y) / (1 + y))])
@@ -97,12 +95,12 @@ def _xlog1py_by_y(x: Float, y: Float) -> Float:
 
 @kernel(
     _facts("log1p", pole=-1, usual=(-0.9, 10)),
-    derivative=[lambda x, y: nan_or(x, select((x == 0) & (y <= -1), 0, log1p(y))), _xlog1py_by_y],
+    derivative=[lambda x, y: unless_nan(select((x == 0) & (y <= -1), 0, log1p(y)), x), _xlog1py_by_y],
 )
 def xlog1py(x: Float, y: Float) -> Float:
     """x·log(1 + y), and 0 where x is 0 unless y is NaN."""
-    sixteenth = one_plus(y).scaled(1 / 16)  # a pair must stay well below the largest number
-    return _product(x, y, log1p(y), log_pair(sixteenth, octaves=y.like(4)))
+    # A pair must stay well below the largest number.
+    return _product(x, y, log1p(y), lambda y: log_pair(one_plus(y).scaled(1 / 16), octaves=y.like(4)))
 
 
 @kernel(
@@ -121,4 +119,4 @@ def entr(x: Float) -> Float:
     y = rarely(is_unusual, over_smallest_normal(select(x > 0, x, 0)), x)
     usual = -y * rounded_log(y)  # the logarithm is finite for any bits, 0 included
     of_subnormal = times_smallest_normal(mad(y, -x.type.min_exponent * LN2, usual))
-    return rarely(is_unusual, select((x >= 0) & (x < 1), of_subnormal, nan_or(x, -math.inf)), usual)
+    return rarely(is_unusual, select((x >= 0) & (x < 1), of_subnormal, unless_nan(-math.inf, x)), usual)

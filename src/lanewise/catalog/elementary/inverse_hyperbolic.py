@@ -19,10 +19,12 @@ from lanewise.lang import (
     LN2,
     SPECIAL,
     Facts,
+    Fitter,
     Float,
     Pair,
     Polynomial,
     Real,
+    Rows,
     Type,
     bits,
     flip_sign,
@@ -31,9 +33,12 @@ from lanewise.lang import (
     is_outside,
     mad,
     ordered_sum,
+    padded_square,
     rarely,
     select,
     square_root,
+    steady_product,
+    table,
 )
 
 _HUGE = 2**60  # the 1 beside a² is long lost, and a² still finite
@@ -46,6 +51,12 @@ _ATANH_CURVE = Polynomial(
     float32=2,
     float64=7,
 )
+
+
+@table
+def atanh_last_values(fit: Fitter) -> Rows:
+    """At the last four floats below 1, where 2ⁿ + 1 is inexact."""
+    return [[fit.m.atanh(1 - fit.real(steps) / (2 << fit.type.fraction_bits))] for steps in (4, 3, 2, 1)]
 
 
 def _log_of_sum(total: Pair, root: Float, residual: Float) -> Float:
@@ -122,8 +133,8 @@ def atanh(x: Float) -> Float:
         inverse = 1 / (1 + excess)
         z = top * inverse
         lo = mad(fma(-z, excess, top - z), inverse, n * step_lo)
-    square = z * z
-    usual = mad(n, step_hi, z + mad(_ATANH_CURVE.by_pairs(square), z * square, lo))
-    # For the last few floats below 1, 2ⁿ + 1 is inexact, but 1 + a is as good as 2.
-    unusual = select(a < 1, rounded_log((1 - a) * 0.5) * -0.5, select(a == 1, math.inf, math.nan))
+    square = padded_square(z)  # a huge x makes z tiny too
+    usual = mad(n, step_hi, z + mad(_ATANH_CURVE.by_pairs(square), steady_product(z, square), lo))
+    (last_value,) = atanh_last_values.row(bits(a))
+    unusual = select(a < 1, last_value, select(a == 1, math.inf, math.nan))
     return flip_sign(rarely(a >= 1 - 2.0 ** (1 - type_.fraction_bits), unusual, usual), x)

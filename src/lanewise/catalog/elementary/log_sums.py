@@ -10,6 +10,7 @@ from typing import Any
 from lanewise.catalog.elementary.exponential_parts import Exponential, exp_parts
 from lanewise.catalog.elementary.exponentials import exp_of_pair
 from lanewise.catalog.elementary.logarithm_parts import log_of_reduced, reduce_for_log
+from lanewise.catalog.slopes import unless_nan
 from lanewise.dispatch import kernel
 from lanewise.lang import (
     LN2,
@@ -23,9 +24,7 @@ from lanewise.lang import (
     at_most,
     exact_sum,
     mad,
-    nan_or,
     ordered_sum,
-    plain_octaves,
     rarely,
     scale,
     select,
@@ -50,7 +49,7 @@ def _log_of_one_plus(e: Pair) -> Pair:
 
 
 def _plus_tiny(x: Float, parts: Exponential) -> Float:
-    """x plus a number that is below `plain_octaves`. Both are lifted clear of the subnormals first."""
+    """x plus a number e so small that log(1 + e) is e. Both are lifted clear of the subnormals first."""
     lift = 3 * x.type.fraction_bits
     power = scale(parts.power, parts.exponent + lift)
     hi, lo = exact_sum(power, x * 2**lift)
@@ -99,8 +98,10 @@ def logaddexp(x1: Float, x2: Float) -> Float:
     """log(exp(x1) + exp(x2)), with no overflow or underflow on the way."""
     type_ = x1.type
     larger, gap = _in_order(x1, x2)
-    parts = exp_parts(gap)
-    usual = (_log_of_one_plus(parts.value_pair) + larger).rounded()
+    is_far = ~(gap.hi > (type_.min_exponent // 2 + 7) * LN2)  # where the square of e comes near the subnormals
+    near = exp_parts(Pair(*rarely(is_far, [0, 0], [*gap])))
+    usual = (_log_of_one_plus(near.value_pair) + larger).rounded()
     counts = gap.hi > (type_.min_exponent - type_.fraction_bits - 8) * LN2
-    unusual = select(counts, _plus_tiny(larger, parts), nan_or(x1, larger + 0))
-    return rarely(~(gap.hi > -plain_octaves(type_) * LN2), unusual, usual)
+    tiny = exp_parts(Pair(*(select(counts, part, 0) for part in gap)))
+    unusual = select(counts, _plus_tiny(larger, tiny), unless_nan(larger + 0, x1))
+    return rarely(is_far, unusual, usual)

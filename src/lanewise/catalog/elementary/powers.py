@@ -35,6 +35,7 @@ from lanewise.lang import (
     rarely,
     scale,
     select,
+    steady_product,
 )
 
 
@@ -46,7 +47,8 @@ def _log_of_size(x: Float) -> Pair:
 
 
 def _is_odd(y: Float) -> Bool:
-    return (trunc(y) == y) & (trunc(y * 0.5) != y * 0.5)
+    half = steady_product(y, 0.5)
+    return (trunc(y) == y) & (trunc(half) != half)
 
 
 def _for_any_base(size: Float, x: Float, y: Float, is_odd: Bool) -> Float:
@@ -55,11 +57,16 @@ def _for_any_base(size: Float, x: Float, y: Float, is_odd: Bool) -> Float:
     return select(is_complex, math.nan, select(is_odd, flip_sign(size, x), size))
 
 
-def _any_power(x: Float, y: Float, exponent: Pair) -> Float:
-    """x^y, given y·log|x| for a normal x."""
+def _refined(exponent: Pair, x: Float, y: Float) -> list[Float]:
+    """y·log|x|, formed again for a subnormal x, and where the power is next to the largest number."""
     type_, a = x.type, abs(x)
     is_delicate = ((a < type_.smallest_normal) & (a > 0)) | (abs(exponent.hi - (type_.max_exponent + 1) * LN2) < 1)
-    finite = rarely(is_delicate, exp_of_pair(finest_log_pair(*lift_subnormal(a)) * y), exp_of_pair(exponent))
+    return rarely(is_delicate, [*finest_log_pair(*lift_subnormal(a)) * y], [*exponent])
+
+
+def _any_power(x: Float, y: Float, exponent: Pair) -> Float:
+    """x^y, given y·log|x| for a finite x other than 0."""
+    type_, a, finite = x.type, abs(x), exp_of_pair(exponent)
     extreme = select(is_nan(x) | is_nan(y), math.nan, select((a == 0) ^ (y > 0), math.inf, 0))
     size = select((a > 0) & (a <= type_.largest), finite, extreme)
     is_one = (y == 0) | (x == 1) | ((a == 1) & (abs(y) > type_.largest))
@@ -148,6 +155,6 @@ def _hard_powers(generator: Any, count: int, type_: Type) -> list[Any]:
 def pow(x1: Float, x2: Float) -> Float:
     """x1 to the power x2, with C's special cases. Exact for whole numbers, where the type holds the result."""
     exponent = precise_log_pair(abs(x1)) * x2
-    usual = exp_parts(exponent).value
     is_unusual = is_not_positive_normal(x1) | ~(abs(exponent.hi) <= plain_octaves(x1.type) * LN2)
-    return rarely(is_unusual, _any_power(x1, x2, exponent), usual)
+    exponent = Pair(*rarely(is_unusual, _refined(exponent, x1, x2), [*exponent]))
+    return rarely(is_unusual, _any_power(x1, x2, exponent), exp_parts(exponent).value)

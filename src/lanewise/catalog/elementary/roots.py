@@ -23,11 +23,11 @@ from lanewise.lang import (
     from_bits,
     is_outside,
     mad,
+    over_smallest_normal,
     rarely,
     select,
     shift_right_unsigned,
     square_root,
-    steady_product,
 )
 
 _RSQRT_STEP = Polynomial("rsqrt_step", lambda m, e: m.rec_sqrt(1 + e), on=(-0.0676, 0.0692), float32=1, float64=3)
@@ -50,7 +50,10 @@ def _for_any_size(root: Callable[[Float], Float], power: Fraction, x: Float, siz
     octaves = _moderate_octaves(x.type)
     factor, back = Fraction(2) ** octaves, Fraction(2) ** int(octaves * power)
     is_small, is_extreme = size < 1, is_outside(size, 1 / factor, factor)
-    moderate = select(size > 0, steady_product(x, select(is_small, x.like(factor), 1 / factor)), 1)
+    is_subnormal = size < x.type.smallest_normal
+    normal = select(is_subnormal, flip_sign(over_smallest_normal(size), x), x)
+    growth = select(is_subnormal, x.like(factor * Fraction(x.type.smallest_normal)), factor)
+    moderate = select(size > 0, normal * select(is_small, growth, 1 / factor), 1)
     y = root(rarely(is_extreme, moderate, x))
     restored = y * select(is_small, x.like(1 / back), back)
     return rarely(is_extreme, select((size > 0) & (size <= x.type.largest), restored, otherwise), y)

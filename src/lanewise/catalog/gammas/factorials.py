@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from lanewise.catalog.elementary.exponential_parts import exp_parts
 from lanewise.catalog.gammas.polygammas import digamma, trigamma
-from lanewise.catalog.gammas.reflection import Sine, is_at_pole, is_negligible, nudge, sine_sign
+from lanewise.catalog.gammas.reflection import Sine, is_at_pole, is_negligible, nudge, pole_at_zero, sine_sign
 from lanewise.catalog.gammas.true_values import is_pole, log_gamma
 from lanewise.catalog.slopes import true_slope, unless_nan
 from lanewise.catalog.trigonometry.half_turns import cospi, distance_from_even, reduce_by_whole, sinpi
@@ -116,7 +116,7 @@ def _true_gammasgn(m: Any, x: Real) -> Real:
 def gamma(x: Float) -> Float:
     """Γ(x), which is (x - 1)! for whole x > 0. It is NaN at the negative integers, and ±inf at ±0."""
     quotient = _Quotient.of(x)
-    extreme = select(is_negligible(x), 1 / x, scale(*quotient.scaled()))
+    extreme = select(is_negligible(x), pole_at_zero(x), scale(*quotient.scaled()))
     return rarely(_is_extreme(x, quotient), extreme, scale_within_range(*quotient.scaled()))
 
 

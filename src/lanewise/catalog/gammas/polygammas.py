@@ -9,7 +9,7 @@ import math
 from typing import Any
 
 from lanewise.catalog.elementary.logarithm_parts import log_pair
-from lanewise.catalog.gammas.reflection import Mirrored, is_negligible, nudge
+from lanewise.catalog.gammas.reflection import Mirrored, is_negligible, nudge, pole_at_zero
 from lanewise.catalog.gammas.true_values import pole_term, polygamma, polygamma_series
 from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
 from lanewise.catalog.true_values import newton_root
@@ -27,11 +27,14 @@ from lanewise.lang import (
     Polynomial,
     Real,
     Rows,
+    at_least,
     at_most,
     by_type,
+    flip_sign,
     fma,
     mad,
     ordered_sum,
+    padded_square,
     polynomial,
     rarely,
     select,
@@ -92,7 +95,7 @@ def _digamma_reflected(x: Float, mirrored: Pair) -> Float:
     pole, rest = _reciprocal(-r), cotangent_rest(r)
     hi, lo = ordered_sum(pole.hi, rest.hi)
     value = (mirrored + Pair(hi, (lo + pole.lo) + rest.lo)).rounded()
-    return rarely(is_negligible(x), -1 / x, value)  # the other poles give NaN by themselves
+    return rarely(is_negligible(x), -pole_at_zero(x), value)  # the other poles give NaN by themselves
 
 
 @kernel(
@@ -137,14 +140,15 @@ class _Polygamma:
     def _series(self, a: Float, plus: Float) -> Pair:
         order, u, leading = self.order, 1 / a, math.factorial(self.order - 1)
         terms = polygamma_series(order, by_type(a, float32=1, float64=4))
-        series = mad(polynomial(u * u, [term / leading for term in terms]), u, order * (0.5 - plus))
+        series = mad(polynomial(padded_square(u), [term / leading for term in terms]), u, order * (0.5 - plus))
         share = select(a < 2**60, mad(series, u, order * fma(-u, a, 1)), 0)
         hi = math.prod([u] * order, start=a.like(self.sign * leading))
         return Pair(hi, hi * share)
 
     def _reflected(self, x: Float, mirrored: Pair) -> Float:
         r = select(x == 0, x, reduce_by_whole(x)[0])  # a zero keeps its sign
-        inverse, term = _reciprocal(r), self.numerators(abs(r) + nudge(x))
+        least = 2.0 ** (3 * x.type.min_exponent // 4)  # the term has overflowed by then, and subnormals are slow
+        inverse, term = _reciprocal(flip_sign(at_least(abs(r), least), r)), self.numerators(abs(r) + nudge(x))
         for _ in range(self.order + 1):
             term *= inverse
         value = (term - mirrored if self.sign > 0 else term + mirrored).rounded()

@@ -8,7 +8,21 @@ from typing import Any, NamedTuple
 
 from lanewise.catalog.exact import rounding
 from lanewise.catalog.trigonometry.half_turns import reduce_by_whole
-from lanewise.lang import Bool, Float, Int, Pair, Polynomial, Real, bits, fma, mad, select
+from lanewise.lang import (
+    Bool,
+    Float,
+    Int,
+    Pair,
+    Polynomial,
+    Real,
+    at_most,
+    bits,
+    flip_sign,
+    fma,
+    lift_subnormal,
+    mad,
+    select,
+)
 
 
 def _arch_curve(m: Any, d: Real) -> Real:
@@ -47,6 +61,12 @@ def sine_sign(x: Float) -> Int:
 def is_negligible(x: Float) -> Bool:
     """Whether the pole at 0 is all that shows of Γ(x) and ψ(x). It is true of NaN too."""
     return ~(abs(x) >= 2.0 ** -(x.type.fraction_bits + 8))
+
+
+def pole_at_zero(x: Float) -> Float:
+    """1/x for a negligible x, with no subnormal number in the division."""
+    size, octaves = lift_subnormal(at_most(abs(x), 1))
+    return flip_sign(select(octaves < 0, x.like(1 / x.type.smallest_normal), 1) / size, x)
 
 
 def nudge(x: Float) -> float:

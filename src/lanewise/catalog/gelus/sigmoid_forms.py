@@ -5,8 +5,8 @@ With a = |x|, that is max(x, 0) - a·σ(-z(a)). Write exp(z) = 2ⁿ·m, with m f
     σ(-z) = 2⁻ⁿ/(2⁻ⁿ + m).
 
 The top is a power of two, so its product with a is exact, and the bottom is summed with one large rounding.
-The top is lifted by many octaves until the last operation, so that it stays normal. z is formed as hi + lo,
-since its absolute error is the tail's relative error.
+Both are lifted by many octaves, and so is their quotient, so that only the last operation can underflow.
+z is formed as hi + lo, since its absolute error is the tail's relative error.
 
 The slope at -a is σ·(1 - w + w·σ), with σ = σ(-z) and w = a·z'(a), and the slope at a is 1 less that.
 """
@@ -15,8 +15,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from lanewise.catalog.elementary.exponential_parts import Exponential, exp_curves, step_shifter
-from lanewise.catalog.normal.tails import UNLIFT
+from lanewise.catalog.elementary.exponential_parts import Exponential, exp_curves, exp_steps, step_shifter
 from lanewise.catalog.slopes import near_root
 from lanewise.catalog.true_values import within_reach, x_times
 from lanewise.dispatch import kernel
@@ -26,9 +25,12 @@ from lanewise.lang import (
     ROOT_PI,
     ROOT_TWO,
     Facts,
+    Fitter,
     Float,
     Pair,
     Real,
+    Rows,
+    Type,
     Whole,
     at_least,
     at_most,
@@ -41,8 +43,19 @@ from lanewise.lang import (
     polynomial,
     scale_within_range,
     split,
+    table,
     unit_sign,
 )
+
+
+def _lift(type_: Type) -> Fraction:
+    """Enough to keep 2⁻ⁿ normal, up to the largest n."""
+    return Fraction(2 ** (2 * type_.fraction_bits + 4))
+
+
+@table
+def lifted_exp_steps(fit: Fitter) -> Rows:
+    return [[power * fit.real(_lift(fit.type)), error] for power, error, *_ in exp_steps.recipe(fit)]
 
 
 def slope_limit(x: Float) -> Float:
@@ -62,7 +75,10 @@ def _even_quadratic(a: Float, constant: Fraction, square: Fraction) -> Pair:
 
 @dataclass(frozen=True)
 class _Form:
-    """x·σ(linear·x + cubic·x³). Below -`reach32` or -`reach64`, it and its slope round to 0."""
+    """x·σ(linear·x + cubic·x³). Below -`reach32` or -`reach64`, it and its slope round to 0.
+
+    Intel's processors are slow with what only just rounds to 0, so there they are 2¹³ times too small at least.
+    """
 
     linear: Fraction
     cubic: Fraction
@@ -74,32 +90,33 @@ class _Form:
         return at_most(abs(x), by_type(x, float32=self.reach32, float64=self.reach64))
 
     def _lower_sigmoid(self, a: Float) -> tuple[Float, Float]:
-        """The top, lifted, and the bottom of σ(-z(a))."""
+        """The top, lifted twice, and the bottom, lifted once, of σ(-z(a))."""
         rate, shifter = _even_quadratic(a, self.linear / LN2, self.cubic / LN2), step_shifter(a.type)
         steps = mad(rate.hi, a, shifter)
         rest = mad(rate.lo, a, fma(rate.hi, a, shifter - steps))
         growth = Exponential(Whole(steps, bits(steps)), rest, polynomial(rest, exp_curves.constants(rest, 1)))
-        top = scale_within_range(a.like(1 / UNLIFT), -growth.exponent)
-        hi = mad(top, UNLIFT, growth.power)
-        return top, hi + mad(growth.power, growth.excess, mad(top, UNLIFT, growth.power - hi))
+        top = scale_within_range(a.like(_lift(a.type) ** 2), -growth.exponent)
+        (power, error), unlift = lifted_exp_steps.row(bits(steps)), 1 / _lift(a.type)
+        hi = mad(top, unlift, power)
+        return top, hi + mad(power, mad(growth.slope, rest, error), mad(top, unlift, power - hi))
 
     def value(self, x: Float) -> Float:
         a = self._size(x)
         top, bottom = self._lower_sigmoid(a)
-        return linear_if_flushed(x, 0.5, mad(a * top / bottom, -UNLIFT, at_least(x, -0.0)))
+        return linear_if_flushed(x, 0.5, mad(a * top / bottom, -1 / _lift(a.type), at_least(x, -0.0)))
 
     def slope(self, x: Float) -> Float:
         a = self._size(x)
         top, bottom = self._lower_sigmoid(a)
         w = _even_quadratic(a, self.linear, 3 * self.cubic) * a
-        factor = (1 - w.hi) + mad(w.rounded(), top * UNLIFT / bottom, -w.lo)
-        return mad(flip_sign(factor * top / bottom, x), -UNLIFT, slope_limit(x))
+        factor = (1 - w.hi) + mad(w.rounded(), top * (1 / _lift(a.type)) / bottom, -w.lo)
+        return mad(flip_sign(factor * top / bottom, x), -1 / _lift(a.type), slope_limit(x))
 
     def curvature(self, x: Float) -> Float:
         """σ·(1 - σ)·(2z' + a·z" - a·z'²·(1 - 2σ))."""
         a = self._size(x)
         top, bottom = self._lower_sigmoid(a)
-        sigmoid, rate = top / bottom * UNLIFT, mad(a * a, 3 * self.cubic, self.linear)
+        sigmoid, rate = top / bottom * (1 / _lift(a.type)), mad(a * a, 3 * self.cubic, self.linear)
         bend = mad(a * a, 12 * self.cubic, 2 * self.linear)
         return sigmoid * (1 - sigmoid) * mad(a * rate * rate, mad(sigmoid, 2, -1), bend)
 
@@ -118,8 +135,8 @@ class _Form:
 
 
 _TANH_RATE = 2 * ROOT_TWO / ROOT_PI
-_TANH = _Form(_TANH_RATE, _TANH_RATE * Fraction("0.044715"), reach32=11, reach64=21.65, trough=-0.7524614)
-_QUICK = _Form(Fraction("1.702"), Fraction(0), reach32=66, reach64=445, trough=-0.7511543)
+_TANH = _Form(_TANH_RATE, _TANH_RATE * Fraction("0.044715"), reach32=11.25, reach64=21.75, trough=-0.7524614)
+_QUICK = _Form(Fraction("1.702"), Fraction(0), reach32=70, reach64=450, trough=-0.7511543)
 
 
 @kernel(derivative=_TANH.curvature)

@@ -7,10 +7,10 @@ Above 0 both are Gaussian tails. Below 0 they go as powers of a = -x. With v = 1
 import math
 from typing import Any
 
-from lanewise.catalog.elementary.logarithms import log
+from lanewise.catalog.elementary.logarithms import rounded_log
 from lanewise.catalog.normal.bells import true_density, within_bell
 from lanewise.catalog.normal.distribution import true_ndtr
-from lanewise.catalog.normal.scaled_complement import FAR, true_erfcx
+from lanewise.catalog.normal.scaled_complement import FAR, inverse_square, true_erfcx
 from lanewise.catalog.normal.tails import Tail
 from lanewise.catalog.normal.tangents import WIDENING, WIDENING_END, Tangents
 from lanewise.dispatch import kernel
@@ -83,4 +83,5 @@ def log_ndtr(x: Float) -> Float:
     """log(Φ(x)), accurate where Φ(x) underflows and where it rounds to 1."""
     above = _ABOVE(at_least(x, 0), times=lambda a: a.like(-1), plus=-0.0)
     near = select(x < 0, _BELOW(-x).rounded(), above)
-    return rarely(x < -WIDENING_END, mad(x * -0.5, x, _FAR_BELOW(1 / (x * x)) - log(abs(x))), near)
+    a = at_least(-x, WIDENING_END)
+    return rarely(x < -WIDENING_END, mad(a * -0.5, a, _FAR_BELOW(inverse_square(a)) - rounded_log(a)), near)

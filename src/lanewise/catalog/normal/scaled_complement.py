@@ -22,12 +22,16 @@ from lanewise.lang import (
     Real,
     at_most,
     by_type,
+    clamp,
     exact_product,
     mad,
     ordered_sum,
     quotient,
     rarely,
+    select,
+    steady_product,
 )
+from lanewise.lang.subnormals import trifle
 
 FAR = (0, 1 / WIDENING_END**2)
 """The range of v beyond the pieces."""
@@ -79,15 +83,21 @@ def _near(x: Float) -> Pair:
     return _NEAR(at_most(abs(x), WIDENING_END))
 
 
+def inverse_square(x: Float) -> Float:
+    """1/x², but not so small that its square is subnormal."""
+    return 1 / at_most(x * x, 1 / trifle(x))
+
+
 def _far(x: Float) -> Float:
-    v = 1 / (x * x)
-    hi, lo = quotient(Pair.of(1 / ROOT_PI, x), at_most(x * _SHRINK, x.type.largest))
-    return (hi + mad(hi, v * _FAR(v), lo)) * _SHRINK
+    a = clamp(x, WIDENING_END, x.type.largest)
+    v = inverse_square(a)
+    hi, lo = quotient(Pair.of(1 / ROOT_PI, x), a * _SHRINK)
+    return steady_product(hi + mad(hi, v * _FAR(v), lo), select(x < math.inf, x.like(_SHRINK), 0))
 
 
 def _reflected(x: Float, mirror_image: Pair) -> Float:
     """2·exp(x²) - erfcx(-x). It is formed halved, so that only the last step overflows."""
-    a = at_most(-x, by_type(x, float32=9.41, float64=26.635))
+    a = at_most(abs(x), by_type(x, float32=9.41, float64=26.635))
     growth = exp_parts(exact_product(a, a))
     hi, lo = ordered_sum(growth.scaled_power, mirror_image.hi * -0.5)
     return 2 * (hi + mad(growth.scaled_power, growth.excess, mad(mirror_image.lo, -0.5, lo)))

@@ -26,17 +26,17 @@ from lanewise.lang import (
     Polynomial,
     Real,
     Whole,
-    at_most,
     bits,
+    clamp,
+    flip_sign,
     fma,
     mad,
     polynomial_by_pairs,
     rarely,
+    times_smallest_normal,
 )
 
-_LIFT = 80
-UNLIFT = Fraction(1, 2**_LIFT)
-"""Far tails are raised until the last operation, so that no other meets subnormal numbers. This lowers them."""
+_LIFT = 80  # octaves, which keep the far tails clear of the subnormal numbers
 
 
 def _row(fit: Fitter, logarithm: Callable[[Real], Real], piece: Piece, degree: int) -> list[Real]:
@@ -108,7 +108,8 @@ class Tail:
         self._far = _Zone(f"{name}_far", of, _LIFT, _FAR_GROWTH, float32=Fit(far32, 4), float64=Fit(far64, 9))
 
     def __call__(self, a: Float, times: Callable[[Float], Float], plus: Operand) -> Float:
-        """times(a)·f(a) + plus, rounded once after f. `times` sees no a beyond the tables."""
-        bounded = at_most(a, self._far.end(a))
-        far = mad(times(bounded) * UNLIFT, self._far(bounded), plus)
+        """times(a)·f(a) + plus, rounded once after f if it is normal. `times` sees no a beyond the tables."""
+        bounded = clamp(a, self._near.end(a), self._far.end(a))
+        lifted = times(bounded) * 2 ** (-a.type.min_exponent - _LIFT) * self._far(bounded)
+        far = flip_sign(times_smallest_normal(abs(lifted)), lifted) + plus
         return rarely(a > self._near.end(a), far, mad(times(a), self._near(a), plus))
