@@ -24,10 +24,10 @@ def with_loop(kernel, type_):
     return make_ufunc("body", "", [([np.dtype(each.label) for each in loop.types], loop)]), loop
 
 
-def both_bodies(kernel, type_):
+def both_bodies(kernel, type_, can_fuse=False):
     (usual, first), (careful, second) = with_loop(kernel, type_), with_loop(kernel, type_)
     first.careful.care.compile = None
-    second.careful.compile()
+    second.careful.compile(can_fuse=can_fuse)
 
     def carefully(*inputs):
         results = []
@@ -50,9 +50,10 @@ def any_floats(type_, below, count, seed):
 
 @pytest.mark.parametrize("type_", WORKING_FLOATS, ids=str)
 @pytest.mark.parametrize("name", NAMES)
-def test_the_careful_body_gives_the_same_bits(name, type_):
+@pytest.mark.parametrize("can_fuse", [False, True])
+def test_the_careful_body_gives_the_same_bits(name, type_, can_fuse):
     kernel, count = find(name), 1 << 17
-    usual, careful = both_bodies(kernel, type_)
+    usual, careful = both_bodies(kernel, type_, can_fuse)
     others = [any_floats(type_, np.inf, count, seed) for seed in range(1, kernel.definition.arity)]
     hard = hard_inputs(Subject(name), type_, 2001)
     hard += [np.full_like(hard[0], default) for default in Subject(name).defaults(type_)]
@@ -63,13 +64,15 @@ def test_the_careful_body_gives_the_same_bits(name, type_):
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("name", [name for name in NAMES if len(find(name).definition.facts.usual) == 1])
 def test_the_bodies_agree_on_every_tiny_float32(name):
-    usual, careful = both_bodies(find(name), Type.F32)
+    (usual, careful), (_, fused) = (both_bodies(find(name), Type.F32, can_fuse) for can_fuse in (False, True))
     step, sign = 1 << 22, Type.F32.sign_mask
     defaults = [np.full(step, default, np.float32) for default in Subject(name).defaults(Type.F32)]
     for start in range(0, Type.F32.encode(tiny_below(Type.F32)) + 1, step):
         for first in start, start + sign:
             x = np.arange(first, first + step, dtype=np.uint32).view(np.float32)
-            assert_same_bits(careful(x, *defaults), usual(x, *defaults))
+            wanted = usual(x, *defaults)
+            assert_same_bits(careful(x, *defaults), wanted)
+            assert_same_bits(fused(x, *defaults), wanted)
 
 
 @pytest.mark.parametrize("type_", WORKING_FLOATS, ids=str)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lanewise.compiler.rewriting import flatten
-from lanewise.compiler.subnormals import careful_form
 from lanewise.lang.definition import Definition, trace
 from lanewise.lang.ir import Program
 from lanewise.lang.types import Type
@@ -34,8 +33,12 @@ def resolve(
     return Signature(tuple(types), result)
 
 
-def specialise(definition: Definition, signature: Signature, *, careful: bool = False) -> Program:
-    """A flattened program, from the operands as they are stored to the results as they will be."""
+def specialise(definition: Definition, signature: Signature) -> Program:
+    return flatten(typed_call(definition, signature))
+
+
+def typed_call(definition: Definition, signature: Signature) -> Program:
+    """A program from the operands as they are stored to the results as they will be."""
     working = signature.result.working
     parameters = definition.program(working).parameters
 
@@ -49,5 +52,4 @@ def specialise(definition: Definition, signature: Signature, *, careful: bool = 
             for place, x in enumerate(results)
         ]
 
-    program = trace(converted, definition.name, working, signature.operands, definition)
-    return flatten(careful_form(program) if careful else program)
+    return trace(converted, definition.name, working, signature.operands, definition)

@@ -5,13 +5,14 @@ Intel's processors take about 150 cycles over each such product. A function's `n
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from lanewise.compiler.rewriting import Rule, replay, rewrite
 from lanewise.lang.builder import size_of
 from lanewise.lang.definition import trace
 from lanewise.lang.ir import Op, Program
 from lanewise.lang.primitives import at_least, at_most, bitcast, bits, flip_sign, from_bits, mad, rarely, select
+from lanewise.lang.subnormals import steady_product
 from lanewise.lang.types import Type
 from lanewise.lang.values import Bool, Float, Value
 
@@ -78,24 +79,37 @@ def _in_formula(formula: Program) -> Rule:
     return rule
 
 
-def _in_products(op: Op, args: list[Value]) -> Value | list[Value] | None:
-    return _product(*args) if op.kind == "mul" else _in_calls(op, args)
+def _is_product(op: Op, args: list[Value]) -> bool:
+    """Written with `*`, or with `steady_product`."""
+    return op.kind == "mul" or (op.kind == "mad" and args[2].place == args[2].like(-0.0).place)
 
 
-def _in_calls(op: Op, args: list[Value]) -> list[Value] | None:
-    if op.kind != "call":
-        return None
-    callee, near_zero, (x, *others) = op.attribute, _near_zero(op.attribute), args
-    if near_zero in (None, "products"):
-        return replay(callee, args, _in_products if near_zero else _in_calls)
-    limit = tiny_below(x.type)
-    is_tiny = abs(x) < limit if near_zero == "flat" else _is_within(x, limit)
-    (usual,) = replay(callee, [select(is_tiny, 0, x), *others])
-    if near_zero == "flat":
-        return [usual]
-    formula = trace(near_zero, callee.name, callee.working, callee.parameters)
-    (tiny,) = replay(formula, [select(is_tiny, x, 0), *others], _in_formula(formula))
-    return [rarely(is_tiny, tiny, usual)]
+def _fused(op: Op, args: list[Value]) -> Value | None:
+    return steady_product(*args) if op.kind == "mul" else None
+
+
+class _Rules(NamedTuple):
+    can_fuse: bool
+
+    def in_products(self, op: Op, args: list[Value]) -> Value | list[Value] | None:
+        if _is_product(op, args):
+            return (steady_product if self.can_fuse else _product)(*args[:2])
+        return self.in_calls(op, args)
+
+    def in_calls(self, op: Op, args: list[Value]) -> list[Value] | None:
+        if op.kind != "call":
+            return None
+        callee, near_zero, (x, *others) = op.attribute, _near_zero(op.attribute), args
+        if near_zero in (None, "products"):
+            return replay(callee, args, self.in_products if near_zero else self.in_calls)
+        limit = tiny_below(x.type)
+        is_tiny = abs(x) < limit if near_zero == "flat" else _is_within(x, limit)
+        (usual,) = replay(callee, [select(is_tiny, 0, x), *others])
+        if near_zero == "flat":
+            return [usual]
+        formula = trace(near_zero, callee.name, callee.working, callee.parameters)
+        (tiny,) = replay(formula, [select(is_tiny, x, 0), *others], _fused if self.can_fuse else _in_formula(formula))
+        return [rarely(is_tiny, tiny, usual)]
 
 
 def _near_zero(program: Program) -> Any:
@@ -109,6 +123,6 @@ def has_careful_form(program: Program) -> bool:
     return bool(_near_zero(program)) or any(has_careful_form(op.attribute) for op in program.ops if op.kind == "call")
 
 
-def careful_form(program: Program) -> Program:
-    """Of the functions that it calls."""
-    return rewrite(program, _in_calls)
+def careful_form(program: Program, *, can_fuse: bool) -> Program:
+    """Of the functions that it calls. `can_fuse` says that a fused product is quick with any number, as on AMD's."""
+    return rewrite(program, _Rules(can_fuse).in_calls)

@@ -19,7 +19,6 @@ from lanewise.lang.primitives import (
     is_nan,
     is_outside,
     mad,
-    nan_or,
     nearest,
     polynomial,
     polynomial_by_pairs,
@@ -41,6 +40,7 @@ from lanewise.lang.subnormals import (
     plain_octaves,
     steady_product,
     times_smallest_normal,
+    trifle,
 )
 from lanewise.lang.tables import Exact, Fitted, Fitter, Polynomial, Real, Rows, table
 from lanewise.lang.types import Number, Type
@@ -52,8 +52,8 @@ __all__ = [
     "OctavesFromZero", "Operand", "Pair", "Parameter", "Piece", "Piecewise", "Polynomial", "Real", "Rows", "Type",
     "Value", "Whole", "at_least", "at_most", "bits", "by_type", "clamp", "exact_product", "exact_sum", "flip_sign",
     "fma", "from_bits", "is_nan", "is_not_positive_normal", "is_outside", "lift_subnormal", "linear_if_flushed",
-    "mad", "nan_or", "nearest", "ordered_sum", "over_smallest_normal", "padded_square", "paired_polynomial",
+    "mad", "nearest", "ordered_sum", "over_smallest_normal", "padded_square", "paired_polynomial",
     "plain_octaves", "polynomial", "polynomial_by_pairs", "quotient", "rarely", "rough_reciprocal", "scale",
     "scale_within_range", "select", "select_pair", "shift_right_unsigned", "small_to_float", "split", "square_root",
-    "steady_product", "table", "times_smallest_normal", "unit_sign", "with_sign",
+    "steady_product", "table", "times_smallest_normal", "trifle", "unit_sign", "with_sign",
 ]  # fmt: skip

@@ -37,11 +37,13 @@ def polynomial(t: Float, coefficients: Sequence[Operand]) -> Float:
     return total
 
 
-def polynomial_by_pairs(t: Float, coefficients: Sequence[Operand]) -> Float:
+def polynomial_by_pairs(t: Float, coefficients: Sequence[Operand], square: Float | None = None) -> Float:
     """c₀ + t·((c₁ + c₂t) + t²·((c₃ + c₄t) + ...)): half as long a chain as Horner's, for the price of t²."""
     first, *others = coefficients
     pairs = [polynomial(t, others[start : start + 2]) for start in range(0, len(others), 2)]
-    return mad(polynomial(t * t, pairs), t, first) if len(pairs) > 2 else polynomial(t, coefficients)
+    if len(pairs) <= 2:
+        return polynomial(t, coefficients)
+    return mad(polynomial(t * t if square is None else square, pairs), t, first)
 
 
 def square_root(x: Float) -> Float:
@@ -82,11 +84,6 @@ def select(condition: Value, a: Operand, b: Operand) -> Value:
     """`a` in the lanes where the condition holds, `b` in the others."""
     options = _alternatives(condition, a, b)
     return emit("select", options[0].type, [condition.as_condition(), *options])
-
-
-def nan_or(x: Float, other: Operand) -> Float:
-    """`x` where it is NaN, and `other` elsewhere."""
-    return select(is_nan(x), x, other)
 
 
 @overload

@@ -1,8 +1,6 @@
 """Ways round the subnormal numbers. Processors are slow to multiply them, and shaders may flush them to zero."""
 
-from collections.abc import Sequence
-
-from lanewise.lang.primitives import at_least, bits, from_bits, is_outside, mad, polynomial, select
+from lanewise.lang.primitives import at_least, bits, from_bits, is_outside, mad, select
 from lanewise.lang.types import Number, Type
 from lanewise.lang.values import Bool, Float, Operand
 
@@ -47,12 +45,6 @@ def trifle(x: Float) -> float:
 def padded_square(x: Float) -> Float:
     """x² and a trifle, which keeps a tiny x from making subnormal numbers."""
     return mad(x, x, trifle(x))
-
-
-def padded_polynomial(t: Float, coefficients: Sequence[Operand]) -> Float:
-    """`polynomial_by_pairs` with a padded square, for where t may be tiny."""
-    pairs = [polynomial(t, coefficients[start : start + 2]) for start in range(1, len(coefficients), 2)]
-    return mad(polynomial(padded_square(t), pairs), t, coefficients[0])
 
 
 def linear_if_flushed(x: Float, slope: Number, usual: Float) -> Float:

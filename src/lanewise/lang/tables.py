@@ -108,5 +108,5 @@ class Polynomial:
     def __call__(self, t: Float) -> Float:
         return polynomial(t, self.table.constants(t))
 
-    def by_pairs(self, t: Float) -> Float:
-        return polynomial_by_pairs(t, self.table.constants(t))
+    def by_pairs(self, t: Float, square: Float | None = None) -> Float:
+        return polynomial_by_pairs(t, self.table.constants(t), square)

@@ -23,8 +23,8 @@ from lanewise.lang import (
     mad,
     padded_square,
     select,
+    trifle,
 )
-from lanewise.lang.subnormals import trifle
 
 # As Klambauer et al. give them.
 _SELU_ALPHA = Fraction("1.6732632423543772848170429916717")

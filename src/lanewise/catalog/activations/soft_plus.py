@@ -28,13 +28,13 @@ from lanewise.lang import (
     exact_product,
     mad,
     ordered_sum,
+    padded_square,
     plain_octaves,
     quotient,
     rarely,
     scale,
     select,
 )
-from lanewise.lang.subnormals import padded_polynomial
 
 _CURVE = Polynomial(
     "softplus_curve",
@@ -56,7 +56,7 @@ def _unit_softplus(x: Float) -> Float:
     # A far e is its own logarithm, and may be subnormal, so it goes round the products.
     far = [at_least(x, 0) + far_value(parts, -abs(x), LN2), x.like(0)]
     start, e = rarely(abs(x) > plain_octaves(x.type) * LN2, far, [at_least(x, 0), parts.value])
-    return start + mad(padded_polynomial(e, _CURVE.table.constants(e)) * e, e, e)
+    return start + mad(_CURVE.by_pairs(e, padded_square(e)) * e, e, e)
 
 
 @kernel(

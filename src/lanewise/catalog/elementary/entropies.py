@@ -78,6 +78,7 @@ def _facts(logarithm: str, pole: int, usual: tuple[float, float]) -> Facts:
 @kernel(
     _facts("log", pole=0, usual=(0, 10)),
     derivative=[lambda x, y: unless_nan(select((x == 0) & (y <= 0), 0, log(y)), x), lambda x, y: _over(x, y, x / y)],
+    near_zero="products",
 )
 def xlogy(x: Float, y: Float) -> Float:
     """x·log(y), and 0 where x is 0 unless y is NaN."""
@@ -96,6 +97,7 @@ def _xlog1py_by_y(x: Float, y: Float) -> Float:
 @kernel(
     _facts("log1p", pole=-1, usual=(-0.9, 10)),
     derivative=[lambda x, y: unless_nan(select((x == 0) & (y <= -1), 0, log1p(y)), x), _xlog1py_by_y],
+    near_zero="products",
 )
 def xlog1py(x: Float, y: Float) -> Float:
     """x·log(1 + y), and 0 where x is 0 unless y is NaN."""

@@ -59,9 +59,15 @@ def _for_any_size(root: Callable[[Float], Float], power: Fraction, x: Float, siz
     return rarely(is_extreme, select((size > 0) & (size <= x.type.largest), restored, otherwise), y)
 
 
+def _sqrt_near_zero(x: Float) -> Float:
+    half = x.type.fraction_bits // 2 + 1
+    return select(x > 0, square_root(abs(x) * 4**half) * 2.0**-half, math.nan)
+
+
 @kernel(
     Facts(lambda m, x: m.sqrt(x), ROUNDED, usual=[(0, 100)], slopes=[lambda m, x: 0.5 / m.sqrt(x)]),
     derivative=lambda x: 0.5 / square_root(x),
+    near_zero=_sqrt_near_zero,
 )
 def sqrt(x: Float) -> Float:
     """The square root, correctly rounded. It is NaN below 0."""

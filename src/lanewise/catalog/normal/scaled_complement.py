@@ -30,8 +30,8 @@ from lanewise.lang import (
     rarely,
     select,
     steady_product,
+    trifle,
 )
-from lanewise.lang.subnormals import trifle
 
 FAR = (0, 1 / WIDENING_END**2)
 """The range of v beyond the pieces."""

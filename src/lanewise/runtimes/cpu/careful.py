@@ -5,7 +5,10 @@ from __future__ import annotations
 import ctypes
 import weakref
 
-from lanewise.compiler.signatures import Signature, specialise
+import llvmlite.binding as llvm
+
+from lanewise.compiler.signatures import Signature, typed_call
+from lanewise.compiler.subnormals import careful_form
 from lanewise.lang.definition import Definition
 from lanewise.runtimes.cpu.machine import MachineCode
 from lanewise.targets.llvm.assembly import Module
@@ -20,7 +23,7 @@ _waiting: weakref.WeakValueDictionary[int, CarefulBody] = weakref.WeakValueDicti
 def _compile(address: int) -> None:
     """Of several threads that ask at once, the others go on with the usual body."""
     if body := _waiting.pop(address, None):
-        body.compile()
+        body.compile(can_fuse=llvm.get_host_cpu_name().startswith("znver"))
 
 
 class CarefulBody:
@@ -31,10 +34,10 @@ class CarefulBody:
         self.address = ctypes.addressof(self.care)
         _waiting[self.address] = self
 
-    def compile(self) -> None:
+    def compile(self, *, can_fuse: bool) -> None:
         self.care.compile = None
         if definition := self._definition():
-            module, program = Module(), specialise(definition, self._signature, careful=True)
+            module, program = Module(), careful_form(typed_call(definition, self._signature), can_fuse=can_fuse)
             print_body(module, "body", program, self._instruction_set, self._block)
             self._code = MachineCode(module, self._instruction_set)
             self.care.body = self._code.address("body")
