@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, overload
 import numpy as np
 
 from lanewise import arrays
+from lanewise.arrays import host
 from lanewise.arrays.calls import Call, new_token, returned
 from lanewise.arrays.full_ufuncs import full_ufunc
 from lanewise.lang.callables import described
@@ -20,6 +21,7 @@ from lanewise.runtimes.cpu.splitting import LARGE
 from lanewise.shortcuts import call_signature, make_call
 
 _KEYWORDS = ("backend", "where", "dtype", "casting", "order", "subok")
+_ON_HOST = (np.ndarray, np.generic)
 
 Choices: TypeAlias = Mapping[str, "Kernel | None"]
 
@@ -87,7 +89,10 @@ class Kernel:
         if self.without:
             for place, name in enumerate(self.definition.names):
                 if operands[place] is None and name in self.without:
-                    return self.without[name](*operands[:place], *operands[place + 1 :], out=out, **options)
+                    result = self.without[name](*operands[:place], *operands[place + 1 :], out=out, **options)
+                    if place == len(operands) - 1 and isinstance(result, _ON_HOST):
+                        host.remember_stand_in(self, self.without[name])
+                    return result
         if options:
             for keyword, choices in self.variants.items():
                 choice = options.pop(keyword, next(iter(choices)))

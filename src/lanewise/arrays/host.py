@@ -11,7 +11,7 @@ from lanewise.arrays.calls import Call, Callee, layout_key
 from lanewise.arrays.numpy_types import PYTHON_NUMBERS, signature_of, to_dtype, typed_number
 from lanewise.arrays.subclasses import overrides_ufuncs, wrap
 from lanewise.compiler.signatures import Signature
-from lanewise.runtimes.cpu.direct_calls import try_direct_first, with_direct_call
+from lanewise.runtimes.cpu.direct_calls import try_direct_first, with_direct_call, with_shorter_call
 from lanewise.runtimes.cpu.loops import Loop
 from lanewise.runtimes.cpu.repeats import repeater
 from lanewise.runtimes.cpu.splitting import call_in_pieces, large_from
@@ -105,14 +105,25 @@ def _shortcut(ufunc: Callable[..., Any], dtypes: DTypes, operands: Sequence[Any]
     return unless_out_of_range
 
 
+def _set_direct(kernel: Callee, direct: Any) -> None:
+    parameters = kernel.definition.signature.parameters.values()
+    if direct is not kernel.direct:
+        kernel.direct = direct
+        if all(p.kind is not p.KEYWORD_ONLY for p in parameters):
+            try_direct_first(type(kernel))  # each kernel has a class of its own
+
+
+def remember_stand_in(kernel: Callee, stand_in: Callee) -> None:
+    """It serves the calls that leave out the kernel's last operand."""
+    if stand_in.direct:
+        _set_direct(kernel, with_shorter_call(kernel.direct, kernel.definition.arity, stand_in))
+
+
 def _remember_types(call: Call, key: tuple[Any, ...], ufunc: np.ufunc, dtypes: DTypes) -> None:
-    kernel, loop, known = call.kernel, first_loop(ufunc), call.kernel.direct
+    kernel, loop = call.kernel, first_loop(ufunc)
     kernel.shortcuts[key if len(key) > 1 else key[0]] = _shortcut(ufunc, dtypes, call.operands)
     kernel.large = min(kernel.large, _GRAINS_WORTH_A_WALK * loop.grain)
-    kernel.direct = with_direct_call(known, call.operands, dtypes, loop)
-    parameters = kernel.definition.signature.parameters.values()
-    if kernel.direct is not known and all(p.kind is not p.KEYWORD_ONLY for p in parameters):
-        try_direct_first(type(kernel))  # each kernel has a class of its own
+    _set_direct(kernel, with_direct_call(kernel.direct, call.operands, dtypes, loop))
 
 
 def _remember_layout(call: Call, ufunc: np.ufunc, dtypes: DTypes, operands: Sequence[Any], returned: Any) -> None:

@@ -98,3 +98,18 @@ def test_a_number_of_a_known_type_needs_no_python_frame():
         sys.setprofile(None)
     assert result == 3
     assert "call" not in events
+
+
+def test_a_call_that_leaves_out_its_last_operand():
+    kernel = lw.kernel(lambda x, y: x - y, without={"y": lw.kernel(lambda x: -x)})
+    x, y = np.ones(3), np.full(3, 5.0)
+    for _ in range(3):
+        assert [kernel(2.0), kernel(2.0, None), kernel(2.0, 3.0), kernel([2])[0], kernel(x, y)[0]] == [
+            -2,
+            -2,
+            -1,
+            -2,
+            -4,
+        ]
+    assert kernel.direct(7.0) == -7
+    assert (y == 5).all()

@@ -58,7 +58,7 @@ class _Entry(NamedTuple):
     narrows: Any  # a Python float, for a loop of float32
 
 
-_ARITY = struct.Struct("q")  # it comes before the rows
+_START = struct.Struct("2q")  # before the rows: the arity, and what takes a call of one operand fewer, or 0
 _ENTRY_BYTES = 8 * len(_Entry._fields)
 
 
@@ -94,14 +94,20 @@ class _Printer:
         are_enough = f.compare("ule", f.binary("sub", self.given, self.arity), 1)
         size = f.select(are_enough, call_python(f, "i64", "PyBytes_Size", self.data), i64(0))
         row_bytes = f.binary("add", f.binary("mul", self.arrays, _ENTRY_BYTES), CALLEE_BYTES)
-        with f.loop(size, i64(_ARITY.size), self.none) as state:
+        with f.loop(size, i64(_START.size), self.none) as state:
             row = f.offset(self.rows, state[0])
             with f.when(self._matches(row), f.binary("add", state[0], row_bytes), state[1]) as found:
                 found[:] = size, self._compute(row)
             result, state[:] = state[1], found
-        with f.when(f.compare("eq", result, self.none)):
+        shorter = f.load("i64", self.rows, 1)
+        is_shorter = f.binary(
+            "and", f.compare("ne", shorter, 0), f.compare("eq", f.binary("add", self.given, 1), self.arity)
+        )
+        with f.when(is_shorter, result) as outcome:
+            outcome[0] = call_python(f, "ptr", "PyObject_Vectorcall", shorter, self.args, self.given, NULL)
+        with f.when(f.compare("eq", outcome[0], self.none)):
             call_python(f, "void", "Py_IncRef", self.none)
-        return result
+        return outcome[0]
 
     def _matches(self, row: Operand) -> Operand:
         f = self.f
@@ -239,7 +245,14 @@ def with_direct_call(known: Any, operands: Sequence[Any], dtypes: Sequence[Any],
     if not (has_one_result and needs_no_cast and are_lasting):
         return known
     row = b"".join(map(_row_entry, classes, dtypes)) + flat_callee(loop, OWN_POOL)
-    rows, *loops = getattr(known, "__self__", [_ARITY.pack(len(operands))])
+    rows, *loops = getattr(known, "__self__", [_START.pack(len(operands), 0)])
     if row in rows or len(rows) >= _MOST_ROWS * len(row):
         return known
     return _method().bound(rows + row, loop, *loops)
+
+
+def with_shorter_call(known: Any, arity: int, stand_in: object) -> Any:
+    """`known`, which now hands `stand_in` any call that leaves out the last operand."""
+    rows, *owned = getattr(known, "__self__", [b""])
+    start = _START.pack(arity, id(stand_in))
+    return known if rows.startswith(start) else _method().bound(start + rows[len(start) :], stand_in, *owned)
