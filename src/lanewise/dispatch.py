@@ -40,8 +40,7 @@ class Kernel:
         cls, definition: Definition, variants: Mapping[str, Choices] = {}, without: Mapping[str, Kernel] = {}
     ) -> Kernel:
         call = make_call(definition.name, definition.signature, without, variants)
-        class_name = definition.name if definition.name.isidentifier() else "Kernel"  # `help` shows it
-        return super().__new__(type(class_name, (cls,), {"__call__": call, "__doc__": definition.doc}))
+        return super().__new__(type("Kernel", (cls,), {"__call__": call, "__doc__": definition.doc}))
 
     def __init__(
         self, definition: Definition, variants: Mapping[str, Choices] = {}, without: Mapping[str, Kernel] = {}

@@ -429,3 +429,15 @@ def test_a_layout_met_before_takes_the_short_way_to_the_same_result(device, monk
         assert_identical(difference, a - b * c)
         assert_identical(is_less, a < b)
         assert difference.stride() == is_less.stride() == own
+
+
+def test_an_old_pytorch_is_named():
+    program = """
+        import torch, lanewise as lw
+        torch.__version__ = type(torch.__version__)("2.9.1+cpu")
+        try:
+            lw.erf(torch.ones(1))
+        except ImportError as error:
+            print(error)
+    """
+    assert run_python(program) == "lanewise needs PyTorch 2.10 or later for tensors, not 2.9.1+cpu"

@@ -30,6 +30,8 @@ from lanewise.runtimes.layouts import Strided, merge_axes
 Views: TypeAlias = Sequence[Strided | None]  # the operands, with None for a number, and then the results
 
 _address = python_api("PyBytes_AsString", ctypes.c_void_p, ctypes.py_object)
+if torch.__version__ < "2.10":
+    raise ImportError(f"lanewise needs PyTorch 2.10 or later for tensors, not {torch.__version__}")
 _torch_parallel_for = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_int64] * 4, ctypes.c_void_p)(
     ("torch_parallel_for", ctypes.CDLL("torch_cpu" if sys.platform == "win32" else torch._C.__file__))
 )
