@@ -190,6 +190,27 @@ def test_a_fork_after_a_threaded_call():
     assert run_python(program) == "7"
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="no fork on this system")
+def test_a_fork_while_another_thread_is_inside_llvm():
+    program = """
+        import os, signal, threading, time, warnings, llvmlite.binding as llvm, lanewise as lw
+        warnings.simplefilter("ignore", DeprecationWarning)
+        lw.erf(0.5)
+        inside = threading.Event()
+        def free_some_code():
+            with llvm.ffi.lib._lock:
+                inside.set()
+                time.sleep(0.3)
+        threading.Thread(target=free_some_code).start()
+        inside.wait()
+        if not (child := os.fork()):
+            signal.alarm(20)
+            os._exit(7 if lw.exp(0.0) == 1 else 1)
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    """
+    assert run_python(program) == "7"
+
+
 def test_ctrl_c_stops_a_long_call():
     rounds = 20_000
     out = np.lib.stride_tricks.as_strided(np.zeros(1 << 20), (rounds, 1 << 20), (0, 8))

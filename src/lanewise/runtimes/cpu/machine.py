@@ -14,9 +14,9 @@ from lanewise.targets.llvm.instruction_sets import INSTRUCTION_SETS, Instruction
 
 _compiling = threading.RLock()  # a target machine serves one thread at a time
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_compiling.acquire, after_in_parent=_compiling.release, after_in_child=_compiling.release
-    )
+    # llvmlite's own lock is also held while code is freed, on any thread. The last of these is taken first.
+    for _lock in llvm.ffi.lib._lock._lock, _compiling:
+        os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
 def _host_architecture() -> str:
