@@ -99,6 +99,19 @@ def test_backward_is_one_pass_that_saves_only_the_inputs(device, dtype):
         assert_identical(gradient, lw.grad(OURS, position)(x, y))
 
 
+def test_a_mode_that_torch_compile_overlooks_sees_a_known_call(device):
+    """Its guards overlook any mode on the thread of CUDA's backward pass, too."""
+
+    class Overlooked(Recorder):
+        ignore_compile_internals = classmethod(lambda _: True)
+
+    x = sample(5, device=device)
+    lw.erf(x)
+    with Overlooked() as recorder:
+        lw.erf(x)
+    assert [f for f, _ in recorder.calls] == [torch.ops.lanewise.apply.default]
+
+
 def test_a_broadcast_gradient_is_summed_before_it_is_rounded(device):
     x = torch.tensor([1 + 2**-10, -1], dtype=torch.float16, device=device).repeat(500).requires_grad_()
     scale = torch.ones(1, dtype=torch.float16, device=device, requires_grad=True)

@@ -4,7 +4,7 @@
 another twentieth. So the code is written out for each pattern of tensors and numbers, and borrows two tools from
 torch.compile's own output. One allocates without the dispatcher. The other is a guard, which compares the tensors
 with those of a call that went the long way: their types, ranks, devices and dispatch keys, and the thread's keys,
-which show dispatch modes, transforms, tracing and autocast.
+which show transforms, tracing and autocast. It can overlook dispatch modes.
 """
 
 from __future__ import annotations
@@ -43,6 +43,7 @@ def _contiguous(shape: torch.Size) -> tuple[tuple[int, ...], tuple[int, ...], in
 _NAMES = {
     "is_compiling": torch.compiler.is_dynamo_compiling,
     "function_modes": torch._C._is_torch_function_mode_enabled,
+    "dispatch_modes": torch._C._len_torch_dispatch_stack,
     "forward_ad": forward_ad,
     "is_grad_enabled": torch.is_grad_enabled,
     "contiguous": _contiguous,
@@ -90,7 +91,7 @@ def _factory(is_tensor: tuple[bool, ...], results: int) -> Callable[..., Callabl
 def factory(plans, latest):
     def shortcut({", ".join(operands)}, out=None):
         nonlocal latest
-        if is_compiling() or out is not None or function_modes() or forward_ad._current_level >= 0:
+        if is_compiling() or out is not None or function_modes() or dispatch_modes() or forward_ad._current_level >= 0:
             return None
         try:  # on a tensor that has no memory or no shape, the guard would end the process
             shape = {first}.shape
