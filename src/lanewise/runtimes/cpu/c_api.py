@@ -13,6 +13,7 @@ from lanewise.runtimes.cpu.machine import MachineCode, host_instruction_set
 from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
 
 NULL = Operand("ptr", "null")
+OBJECT_HEADER = object.__basicsize__  # it ends with the class, and a number's value follows it
 _FASTCALL = 0x80
 
 

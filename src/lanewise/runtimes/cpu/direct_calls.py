@@ -11,14 +11,14 @@ from __future__ import annotations
 import ctypes
 import functools
 import struct
-import sys
 from collections.abc import Sequence
 from ctypes import c_int, c_size_t, c_void_p
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lanewise.runtimes.cpu.c_api import ARRAY_API, NULL, Method, bound_data, call_python, keep_for_ever
+from lanewise.runtimes.cpu.c_api import ARRAY_API, NULL, OBJECT_HEADER, Method, bound_data, call_python, keep_for_ever
+from lanewise.runtimes.cpu.call_slots import call_slot, print_call_slot
 from lanewise.runtimes.cpu.loops import Loop
 from lanewise.runtimes.cpu.walks import CALLEE_BYTES, OWN_POOL, flat_callee, print_flat_call
 from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
@@ -28,9 +28,6 @@ _NEW_FROM_DESCR = 94
 _C_CONTIGUOUS, _WRITEABLE, _WARNS_ON_WRITE = 1, 1 << 10, -1 << 31
 _SERVED = {np.ndarray, float, np.float16, np.float32, np.float64}
 _MOST_ROWS = 8  # they are tried in turn
-_DIRECT = sys.intern("direct")
-_HEADER = object.__basicsize__  # it ends with the class, and a number's value follows it
-_TP_CALL = _HEADER + 14 * 8  # in PyTypeObject
 
 
 class _ArrayFields(ctypes.Structure):
@@ -46,7 +43,7 @@ class _ArrayFields(ctypes.Structure):
 
 def data_address(array: Any) -> int:
     """`array.ctypes.data`, in a fifth of the time."""
-    return c_size_t.from_address(id(array) + _HEADER).value
+    return c_size_t.from_address(id(array) + OBJECT_HEADER).value
 
 
 class _Entry(NamedTuple):
@@ -78,7 +75,7 @@ class _Printer:
         self.length, self.model, self.fits = (f.stack(8) for _ in range(3))  # the model is any array operand
 
     def _field(self, array: Operand, name: str, type_: str = "i64") -> Operand:
-        return self.f.load(type_, self.f.offset(array, _HEADER + getattr(_ArrayFields, name).offset))
+        return self.f.load(type_, self.f.offset(array, OBJECT_HEADER + getattr(_ArrayFields, name).offset))
 
     def _entry(self, row: Operand, place: Operand) -> _Entry:
         start = self.f.offset(row, self.f.binary("mul", place, _ENTRY_BYTES))
@@ -116,9 +113,11 @@ class _Printer:
         f.store(i64(1), self.length)
         with f.count(i64(0), f.select(self.has_out, self.arrays, self.arity)) as place:
             entry, operand = self._entry(row, place), f.load("ptr", self.args, place)
-            with f.when(self._require(f.compare("eq", f.load("i64", f.offset(operand, _HEADER - 8)), entry.class_))):
+            with f.when(
+                self._require(f.compare("eq", f.load("i64", f.offset(operand, OBJECT_HEADER - 8)), entry.class_))
+            ):
                 f.store(entry.stride, self.strides, place)
-                f.store(value := f.offset(operand, _HEADER), self.pointers, place)
+                f.store(value := f.offset(operand, OBJECT_HEADER), self.pointers, place)
                 with f.when(f.compare("ne", entry.narrows, 0)):
                     f.store(f.cast("fptrunc", f.load("double", value), "float"), self.narrowed, place)
                     f.store(f.offset(self.narrowed, place, "float"), self.pointers, place)
@@ -174,7 +173,7 @@ class _Printer:
         with f.when(f.binary("xor", is_array, 1), *array) as made:
             made[0] = call_python(f, "ptr", "PyType_GenericAlloc", entry.class_, i64(0))
         with f.when(f.compare("ne", made[0], NULL), NULL) as result:
-            with f.when(is_array, f.offset(made[0], _HEADER)) as data:
+            with f.when(is_array, f.offset(made[0], OBJECT_HEADER)) as data:
                 data[0] = self._field(made[0], "data", "ptr")
             f.store(data[0], self.pointers, self.arity)
             f.store(entry.stride, self.strides, self.arity)
@@ -186,36 +185,11 @@ class _Printer:
         return result[0]
 
 
-class _CalledInPython:
-    def __call__(self) -> None: ...
-
-
-def _call_slot(class_: type) -> c_void_p:
-    return c_void_p.from_address(id(class_) + _TP_CALL)
-
-
-def _print_call_slot(f: Function) -> None:
-    """Tries `self.direct(*args)`, and then does what Python would have done."""
-    self, args, keywords = f.parameters
-    none = i64(id(None))
-    with f.when(f.compare("eq", keywords, NULL), none) as result:
-        direct = call_python(f, "i64", "PyObject_GetAttr", self, i64(id(_DIRECT)))
-        with f.when(f.compare("ne", direct, 0), direct) as called:
-            called[0] = call_python(f, "i64", "PyObject_Call", direct, args, NULL)
-            call_python(f, "void", "Py_DecRef", direct)
-        with f.when(f.compare("eq", called[0], none)):
-            call_python(f, "void", "Py_DecRef", none)
-        result[:] = called
-    with f.when(f.compare("eq", result[0], none), *result) as outcome:
-        outcome[0] = f.call_address("i64", i64(_call_slot(_CalledInPython).value or 0), self, args, keywords)
-    f.result = outcome[0]
-
-
 @functools.cache
 def _method() -> Method:
     module = Module()
     with module.function("call_slot", "ptr", "ptr", "ptr", hasty=True) as f:
-        _print_call_slot(f)
+        print_call_slot(f)
     method = Method(lambda f: _Printer(f).run(), module)
     keep_for_ever(method)  # a class cannot own the code in its slot
     return method
@@ -226,7 +200,7 @@ def try_direct_first(class_: type) -> None:
 
     Only the slot changes, so `inspect` and torch.compile still see the class's `__call__`.
     """
-    _call_slot(class_).value = _method().code.address("call_slot")
+    call_slot(class_).value = _method().code.address("call_slot")
 
 
 def _row_entry(class_: type, dtype: np.dtype[Any]) -> bytes:

@@ -9,18 +9,17 @@ On x86, a run that raises the flag for a subnormal operand or an underflow hands
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
+from lanewise.targets.llvm.copying import print_copy, print_fill
 from lanewise.targets.llvm.instruction_sets import CACHE_LINE, InstructionSet
+from lanewise.targets.llvm.modes import SUBNORMAL_FLAGS, default_modes, read_mxcsr, write_mxcsr
 
 MOST_OPERANDS = 64  # NumPy's limit, results included
 _BUFFER_BYTES = 32768
-_CHUNK_BYTES = 32
 _ALIGN_FROM = 2048  # elements; below this, a partial first block costs more than split stores do
-_DEFAULT_MXCSR, _MXCSR_FLAGS, _SUBNORMAL_FLAGS = 0x1F80, 0x3F, 0x12
 _WATCHED_FROM, _WATCHED_RUN = 256, 1 << 15  # elements
 _CAREFUL_FOR = 1 << 23  # elements; a watched run that is a hundred times slower then costs little
 
@@ -62,81 +61,6 @@ def sizes_in_plan(f: Function, row: Operand) -> tuple[Operand, Operand]:
     return f.load("i64", row, _Plan._fields.index("inputs")), f.offset(row, len(_Plan._fields), "i64")
 
 
-def print_copy(module: Module, name: str, *, by_rows: bool = False) -> None:
-    """`(target, its step, source, its step, count, size)`; `by_rows`, also the rows and the two steps between them."""
-    with module.function(name, "ptr", "i64", "ptr", *["i64"] * (6 if by_rows else 3)) as f:
-        target, target_step, source, source_step, count, size, *of_rows = f.parameters
-
-        @contextmanager
-        def each_row() -> Iterator[Sequence[Operand]]:
-            if not by_rows:
-                yield target, source
-                return
-            with f.loop(of_rows[0], i64(0), target, source) as state:
-                done, *starts = state
-                yield starts
-                state[:] = f.binary("add", done, 1), *map(f.offset, starts, of_rows[1:])
-
-        are_dense = f.binary("and", f.compare("eq", target_step, size), f.compare("eq", source_step, size))
-        last = f.binary("sub", f.binary("mul", count, size), _CHUNK_BYTES)
-        width = f.select(f.binary("and", are_dense, f.compare("sge", last, 0)), i64(0), size)
-        with f.when(f.compare("eq", width, 0)), each_row() as (to, from_):
-
-            def move(start: Operand) -> None:
-                f.store(f.load(f"<{_CHUNK_BYTES} x i8>", f.offset(from_, start)), f.offset(to, start))
-
-            with f.loop(last, i64(0)) as start:
-                move(start[0])
-                start[0] = f.binary("add", start[0], _CHUNK_BYTES)
-            move(last)  # it overlaps the one before
-        for bytes_ in (8, 4, 2, 1):
-            with f.when(f.compare("eq", width, bytes_)), each_row() as starts, f.loop(count, i64(0), *starts) as state:
-                done, to, from_ = state
-                f.store(f.load(f"i{8 * bytes_}", from_), to)
-                state[:] = f.binary("add", done, 1), f.offset(to, target_step), f.offset(from_, source_step)
-
-
-def _print_fill(module: Module) -> None:
-    """Repeats one element over whole cache lines."""
-    with module.function("fill", "ptr", "ptr", "i64", "i64") as f:
-        target, source, count, size = f.parameters
-        for width in (8, 4, 2, 1):
-            with f.when(f.compare("eq", size, width)), f.loop(f.binary("mul", count, size), i64(0)) as state:
-                one, lanes = f.load(f"<1 x i{8 * width}>", source), CACHE_LINE // width
-                line = f.let(
-                    f"<{lanes} x i{8 * width}>", f"shufflevector {one}, {one}, <{lanes} x i32> zeroinitializer"
-                )
-                f.store(line, f.offset(target, state[0]))
-                state[0] = f.binary("add", state[0], CACHE_LINE)
-
-
-def _mxcsr(f: Function) -> Operand:
-    f.intrinsic("void", "x86.sse.stmxcsr", word := f.stack(4))
-    return f.load("i32", word)
-
-
-def _set_mxcsr(f: Function, value: Operand = Operand("i32", str(_DEFAULT_MXCSR))) -> None:  # noqa: B008
-    f.store(value, word := f.stack(4))
-    f.intrinsic("void", "x86.sse.ldmxcsr", word)
-
-
-@contextmanager
-def _default_modes(f: Function, instruction_set: InstructionSet, is_watched: Operand) -> Iterator[None]:
-    """Rounds to nearest and keeps subnormals. Restores the flags too, which NumPy would make warnings of."""
-    if instruction_set.architecture == "x86_64":
-        saved, masks = _mxcsr(f), (Operand("i32", str(~_MXCSR_FLAGS | x)) for x in (_SUBNORMAL_FLAGS, 0))
-        with f.when(f.compare("ne", f.binary("and", saved, f.select(is_watched, *masks)), _DEFAULT_MXCSR)):
-            _set_mxcsr(f)
-        yield
-        _set_mxcsr(f, saved)
-    else:
-        registers = {name: f.intrinsic("i64", f"aarch64.get.{name}") for name in ("fpcr", "fpsr")}
-        f.intrinsic("void", "aarch64.set.fpcr", i64(0))
-        yield
-        for name, value in registers.items():
-            f.intrinsic("void", f"aarch64.set.{name}", value)
-
-
 class _Driver:
     def __init__(self, f: Function, instruction_set: InstructionSet) -> None:
         self.f = f
@@ -176,11 +100,11 @@ class _Driver:
                 inner[0] = careful
             chosen[:] = inner
         self._run(chosen[0], blocks)
-        with f.when(self.is_watched), f.when(f.compare("ne", f.binary("and", _mxcsr(f), _SUBNORMAL_FLAGS), 0)):
+        with f.when(self.is_watched), f.when(f.compare("ne", f.binary("and", read_mxcsr(f), SUBNORMAL_FLAGS), 0)):
             with f.when(f.compare("ne", compiler := f.load("i64", compile_), 0)):
                 f.call_address("void", compiler, care)
             f.store(i64(_CAREFUL_FOR), left)
-            _set_mxcsr(f)
+            write_mxcsr(f)
 
     def _blocks(self, count: Operand) -> Operand:
         return self.f.binary("udiv", count, self.plan.block)
@@ -287,8 +211,8 @@ class _Driver:
 def print_driver(module: Module, instruction_set: InstructionSet, *, reduces: bool = False) -> None:
     """One that `reduces` takes half as long again to compile, and needs a plan with `one_by_one`."""
     print_copy(module, "copy")
-    _print_fill(module)
+    print_fill(module)
     with module.function("drive", "ptr", "ptr", "ptr", "ptr", hasty=True) as f:
         driver = _Driver(f, instruction_set)
-        with _default_modes(f, instruction_set, driver.is_watched):
+        with default_modes(f, instruction_set, driver.is_watched):
             (driver.run_or_reduce if reduces else driver.run)()

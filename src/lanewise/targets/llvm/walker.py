@@ -11,7 +11,8 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from lanewise.targets.llvm.assembly import Function, Module, Operand, i64
-from lanewise.targets.llvm.driver import MOST_OPERANDS, print_copy, sizes_in_plan
+from lanewise.targets.llvm.copying import print_copy
+from lanewise.targets.llvm.driver import MOST_OPERANDS, sizes_in_plan
 
 LONG_ROW = 256
 _CUT_AT = 64  # ranges of long rows end at multiples of this, so as to hold whole blocks
