@@ -13,6 +13,7 @@ from lanewise.arrays.host import as_operand
 from lanewise.arrays.numpy_types import to_dtype, to_type
 from lanewise.lang.types import Type
 from lanewise.runtimes.devices import Device
+from lanewise.runtimes.layouts import row_major_strides
 from lanewise.runtimes.pools import Lease
 from lanewise.runtimes.queues import Queue, open_queue
 
@@ -27,7 +28,7 @@ class Place(NamedTuple):
 
 @functools.lru_cache(maxsize=256)
 def row_major(shape: tuple[int, ...]) -> Place:
-    return Place(shape, tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape))), 0)
+    return Place(shape, row_major_strides(shape), 0)
 
 
 class DeviceArray:

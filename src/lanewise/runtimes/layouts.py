@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,11 @@ class Layout(NamedTuple):
 
     shape: tuple[int, ...]
     strides: tuple[tuple[int, ...], ...]  # for each array, in the unit that they were given in
+
+
+def row_major_strides(shape: Sequence[int]) -> tuple[int, ...]:
+    """In elements."""
+    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
 def broadcast_strides(array: Strided, shape: Sequence[int]) -> list[int]:

@@ -29,6 +29,7 @@ from lanewise.arrays.tensors.computing import (
 from lanewise.arrays.tensors.launchers import launcher
 from lanewise.arrays.tensors.pages import HUGE_FROM, prefer_huge_pages
 from lanewise.arrays.tensors.tasks import Task
+from lanewise.runtimes.layouts import row_major_strides
 
 _MOST_LAYOUTS = 256
 _GUARDS: Any = torch._C._dynamo.guards
@@ -37,7 +38,7 @@ _GUARDS: Any = torch._C._dynamo.guards
 @functools.lru_cache(maxsize=1024)
 def _contiguous(shape: torch.Size) -> tuple[tuple[int, ...], tuple[int, ...], int]:
     """The sizes, the strides and the number of elements."""
-    return tuple(shape), tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape))), math.prod(shape)
+    return tuple(shape), row_major_strides(shape), math.prod(shape)
 
 
 _NAMES = {
@@ -147,7 +148,7 @@ def _extend(
     plans = task.root.compiled.setdefault(("torch", "plans", key, into), {})
     kind = tuple(part for x in tensors for part in (x.dtype, x.device, x.ndim, x.requires_grad))
     run, result = launcher(task, operands, first.device), results[0]
-    layouts = plans[kind][5] if kind in plans and plans[kind][3] is run else {}
+    layouts = task.root.compiled.setdefault(("torch", "layouts", run), {})  # a plan is replaced, and these stay
     if len(layouts) >= _MOST_LAYOUTS:
         layouts.clear()
     if result.numel() and not into:
@@ -175,10 +176,9 @@ def remember_call(task: Task, operands: Sequence[Any], results: Sequence[Tensor]
     `record(*operands)` makes the call for autograd to see.
     """
     classes = tuple(map(type, operands))
-    if _has_fixed_type(task, operands):
-        _extend(
-            task, operands, results, task.root.shortcuts, classes if len(classes) > 1 else classes[0], record=record
-        )
+    key = classes if len(classes) > 1 else classes[0]
+    if _has_fixed_type(task, operands) and forward_ad._current_level < 0:  # forward mode never takes the short way
+        _extend(task, operands, results, task.root.shortcuts, key, record=record)
 
 
 def remember_call_into(task: Task, operands: Sequence[Any], out: Tensor) -> None:

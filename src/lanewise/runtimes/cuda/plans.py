@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from lanewise.lang.ir import Program
-from lanewise.runtimes.layouts import Layout, Strided, merge_axes
+from lanewise.runtimes.layouts import Layout, Strided, merge_axes, row_major_strides
 
 PACK_BYTES = 16  # the widest access
 SMALL = 1 << 18  # fewer elements than a large GPU has threads
@@ -83,7 +83,7 @@ def _divisor(length: int, bits: int) -> tuple[int, int, int]:
 
 def _access(address: int, size: int, shape: Sequence[int], strides: Sequence[int], lanes: int) -> Access:
     aligned = address % (size * lanes) == 0
-    if all(stride == math.prod(shape[axis + 1 :]) for axis, stride in enumerate(strides)):
+    if tuple(strides) == row_major_strides(shape):
         return "dense" if aligned else "adjacent"
     if lanes == 1 or (len(shape) > 1 and shape[-1] % lanes):
         return "scattered"
